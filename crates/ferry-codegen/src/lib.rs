@@ -1,0 +1,1 @@
+//! Internal to Ferry: emitters from the IR to each target.

@@ -1,0 +1,66 @@
+//! Finds the module that serves a back end.
+
+use ferry_ir::{Capabilities, Module};
+
+use crate::device::Device;
+use crate::error::{Error, Result};
+use crate::info::DeviceInfo;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Backend {
+    Cuda,
+    OpenCl,
+    Vulkan,
+    Metal,
+    Dx12,
+    Cpu,
+}
+
+/// A device that has been found. Opening it is the slow part, so that waits until it is wanted.
+pub struct Adapter {
+    pub info: DeviceInfo,
+    pub open: Box<dyn Fn() -> Result<Box<dyn Device>> + Send + Sync>,
+}
+
+impl Backend {
+    /// In order of preference, where several reach one card.
+    pub const ALL: [Self; 6] =
+        [Self::Cuda, Self::OpenCl, Self::Vulkan, Self::Metal, Self::Dx12, Self::Cpu];
+
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Cuda => "cuda",
+            Self::OpenCl => "opencl",
+            Self::Vulkan => "vulkan",
+            Self::Metal => "metal",
+            Self::Dx12 => "dx12",
+            Self::Cpu => "cpu",
+        }
+    }
+
+    /// Starts this back end's driver, and no other. Gives at least one device, or the reason why
+    /// there is none.
+    pub fn adapters(self) -> Result<Vec<Adapter>> {
+        match self {
+            _ => Err(self.left_out()),
+        }
+    }
+
+    /// What to assume when compiling for this back end with no device at hand.
+    pub fn typical_capabilities(self) -> Result<Capabilities> {
+        match self {
+            _ => Err(self.left_out()),
+        }
+    }
+
+    /// The code that a typical device would be given, as text. It starts no driver.
+    pub fn emit(self, module: &Module) -> Result<String> {
+        match self {
+            _ => Err(self.left_out()),
+        }
+    }
+
+    fn left_out(self) -> Error {
+        Error::Unavailable(format!("this build of Ferry leaves out the {} back end", self.name()))
+    }
+}

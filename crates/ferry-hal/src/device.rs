@@ -1,0 +1,130 @@
+//! The trait that every back end implements, and the streams that it hands out.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use ferry_ir::Module;
+
+use crate::error::Result;
+
+/// A back end's own object, which only the device that made it is given back. Dropping it frees it.
+pub struct Handle(Box<dyn Any + Send + Sync>);
+
+impl Handle {
+    pub fn new(object: impl Any + Send + Sync) -> Self {
+        Self(Box::new(object))
+    }
+
+    pub fn get<T: Any>(&self) -> &T {
+        self.0.downcast_ref().expect("a handle is only given to the device that made it")
+    }
+}
+
+/// A compiled kernel.
+pub struct Kernel {
+    pub handle: Handle,
+    /// As `prepare` left it, with the hidden parameters that a launch must supply.
+    pub signature: ferry_ir::Kernel,
+    /// The most items in a group, which the kernel's registers can put below the device's limit.
+    pub local_items: u32,
+    /// The local memory that the kernel itself declares.
+    pub local_memory_bytes: u64,
+}
+
+#[derive(Clone, Copy)]
+pub enum Argument<'a> {
+    /// A number or a struct, in the IR's layout.
+    Value(&'a [u8]),
+    /// The first `bytes` of some memory, and never 0 of them. The same memory may stand twice.
+    Buffer { memory: &'a Handle, bytes: u64 },
+    /// For a pointer to global or constant memory.
+    Null,
+    /// This many bytes of local memory: a whole number of elements, and at least one.
+    Local(u64),
+}
+
+/// One launch as the hardware sees it. Nothing is 0, everything is within the device's and the
+/// kernel's limits, and groups times local size is below 2^31 in each dimension.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Dispatch {
+    pub groups: [u32; 3],
+    pub local_size: [u32; 3],
+}
+
+/// Keeps what a driver's compiler made, from one process to the next.
+pub trait Cache: Sync {
+    /// The bytes last stored under exactly these key parts, undamaged. The parts must hold
+    /// everything that changes the result.
+    fn load(&self, key: &[&[u8]]) -> Option<Vec<u8>>;
+    fn store(&self, key: &[&[u8]], bytes: &[u8]);
+}
+
+/// An open device. Any thread may call it, and several at once.
+///
+/// The caller keeps ranges inside their memory, never passes an empty one, and keeps memory and
+/// kernels alive until the work that uses them has finished. Offsets and lengths have no
+/// alignment.
+pub trait Device: Send + Sync {
+    /// Memory with any contents, aligned for every type. `bytes` is a multiple of 16, and not 0.
+    fn allocate(&self, bytes: u64) -> Result<Handle>;
+
+    /// Copies from the host, and returns when work submitted later to any stream will see it.
+    ///
+    /// # Safety
+    /// No unfinished work or other call uses the memory.
+    unsafe fn write(&self, memory: &Handle, offset: u64, data: &[u8]) -> Result<()>;
+
+    /// Copies to the host, and returns when that is done.
+    ///
+    /// # Safety
+    /// No unfinished work or other call writes the memory.
+    unsafe fn read(&self, memory: &Handle, offset: u64, data: &mut [u8]) -> Result<()>;
+
+    /// Compiles the front end's valid output, and gives the module's kernels in order.
+    fn build(&self, module: &Module, cache: &dyn Cache) -> Result<Vec<Kernel>>;
+
+    fn create_stream(&self) -> Result<Box<dyn Stream>>;
+}
+
+/// Runs work in the order given, each piece seeing what those before it wrote. Work starts in due
+/// course even if nobody waits for it. Only `finish` may be called while another call is running.
+///
+/// # Safety
+/// For each unsafe method: no unfinished work on another stream, and no `read` or `write`, uses
+/// the same memory, unless both only read it.
+pub trait Stream: Send + Sync {
+    /// # Safety
+    /// As the trait says. The arguments match the kernel's signature, and the kernel stays inside
+    /// its objects.
+    unsafe fn launch(
+        &self,
+        kernel: &Kernel,
+        dispatch: Dispatch,
+        arguments: &[Argument<'_>],
+    ) -> Result<()>;
+
+    /// Copies between two different memories, each given with an offset.
+    ///
+    /// # Safety
+    /// As the trait says.
+    unsafe fn copy(&self, from: (&Handle, u64), to: (&Handle, u64), bytes: u64) -> Result<()>;
+
+    /// Sets the first `bytes`, a multiple of 16, to zero.
+    ///
+    /// # Safety
+    /// As the trait says.
+    unsafe fn zero(&self, memory: &Handle, bytes: u64) -> Result<()>;
+
+    /// A marker that is reached when everything submitted so far has finished.
+    fn mark(&self) -> Result<Arc<dyn Marker>>;
+
+    /// Waits for everything submitted so far.
+    fn finish(&self) -> Result<()> {
+        self.mark()?.wait()
+    }
+}
+
+pub trait Marker: Send + Sync {
+    fn is_reached(&self) -> Result<bool>;
+    fn wait(&self) -> Result<()>;
+}

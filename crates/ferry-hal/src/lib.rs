@@ -1,0 +1,21 @@
+//! Internal to Ferry: one device trait and its back ends.
+//!
+//! The runtime above validates every call, orders every access and decides what runs when, so a
+//! back end only translates. Each is a module with three functions, which [`Backend`] calls:
+//! `adapters`, `typical_capabilities` and `emit`. None may panic for want of a driver.
+
+// A build without some back ends leaves parts of the shared code unused.
+#![cfg_attr(
+    not(all(feature = "cpu", feature = "cuda", feature = "opencl", feature = "wgpu")),
+    allow(unused)
+)]
+
+mod backend;
+mod device;
+mod error;
+mod info;
+
+pub use backend::{Adapter, Backend};
+pub use device::{Argument, Cache, Device, Dispatch, Handle, Kernel, Marker, Stream};
+pub use error::{Error, Result};
+pub use info::{DeviceInfo, DeviceKind, Identity, Limits};

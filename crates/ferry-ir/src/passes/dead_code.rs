@@ -1,0 +1,107 @@
+//! Removes what cannot affect a result, and closes the gaps in the function's tables.
+
+use crate::arena::{Arena, Id};
+use crate::function::{Block, Function, Statement, Value, walk, walk_mut};
+use crate::op::Op;
+
+pub(super) fn remove(function: &mut Function) {
+    let mut body = std::mem::take(&mut function.body);
+    take_constant_branches(function, &mut body);
+    let live = Liveness::of(function, &body);
+    retain_live(&mut body, &live);
+
+    let values = compact(&mut function.values, &live.values);
+    let variables = compact(&mut function.variables, &live.variables);
+    let objects = compact(&mut function.objects, &live.objects);
+    for (_, def) in function.values.iter_mut() {
+        def.op.for_each_operand_mut(|operand| *operand = values[operand.index()]);
+        match &mut def.op {
+            Op::Read(variable) => *variable = variables[variable.index()],
+            Op::ObjectAddress(object) => *object = objects[object.index()],
+            _ => {}
+        }
+    }
+    walk_mut(&mut body, &mut |statement| {
+        statement.for_each_operand_mut(|operand| *operand = values[operand.index()]);
+        match statement {
+            Statement::Let(value) => *value = values[value.index()],
+            Statement::Write(variable, _) => *variable = variables[variable.index()],
+            _ => {}
+        }
+    });
+    function.body = body;
+}
+
+fn take_constant_branches(function: &Function, block: &mut Block) {
+    for mut statement in std::mem::take(block) {
+        statement.blocks_mut().for_each(|inner| take_constant_branches(function, inner));
+        match statement {
+            Statement::If { condition, accept, reject }
+                if let Some(literal) = function.literal(condition) =>
+            {
+                block.extend(if literal.bits != 0 { accept } else { reject });
+            }
+            _ => block.push(statement),
+        }
+        if block.last().is_some_and(Statement::is_jump) {
+            break;
+        }
+    }
+}
+
+struct Liveness {
+    values: Vec<bool>,
+    variables: Vec<bool>,
+    objects: Vec<bool>,
+}
+
+impl Liveness {
+    fn of(function: &Function, body: &Block) -> Self {
+        let mut needed: Vec<Value> = Vec::new();
+        let mut written = vec![Vec::new(); function.variables.len()];
+        walk(body, &mut |statement| match *statement {
+            Statement::Let(value) if function.values[value].op.has_effect() => needed.push(value),
+            Statement::Write(variable, value) => written[variable.index()].push(value),
+            _ => statement.for_each_operand(|operand| needed.push(operand)),
+        });
+        let mut live = Self {
+            values: vec![false; function.values.len()],
+            variables: vec![false; function.variables.len()],
+            objects: vec![false; function.objects.len()],
+        };
+        while let Some(value) = needed.pop() {
+            if std::mem::replace(&mut live.values[value.index()], true) {
+                continue;
+            }
+            match &function.values[value].op {
+                Op::Read(variable) => {
+                    live.variables[variable.index()] = true;
+                    needed.append(&mut written[variable.index()]);
+                }
+                Op::ObjectAddress(object) => live.objects[object.index()] = true,
+                op => op.for_each_operand(|operand| needed.push(operand)),
+            }
+        }
+        live
+    }
+}
+
+fn retain_live(block: &mut Block, live: &Liveness) {
+    block.retain_mut(|statement| {
+        statement.blocks_mut().for_each(|inner| retain_live(inner, live));
+        match statement {
+            Statement::Let(value) => live.values[value.index()],
+            Statement::Write(variable, _) => live.variables[variable.index()],
+            _ => true,
+        }
+    });
+}
+
+/// Drops the items that are not live, and gives the new id for each old index that is.
+fn compact<T: Clone>(table: &mut Arena<T>, live: &[bool]) -> Vec<Id<T>> {
+    let old = std::mem::take(table);
+    let renumber = |(id, item): (Id<T>, &T)| {
+        if live[id.index()] { table.push(item.clone()) } else { id }
+    };
+    old.iter().map(renumber).collect()
+}

@@ -1,0 +1,264 @@
+//! Copies what the kernels reach into a new module, inlining calls on the way.
+
+use std::collections::HashMap;
+
+use super::{Inlining, MAX_INLINED_DEPTH, MAX_INLINED_VALUES, Unsupported};
+use crate::arena::{Arena, Id};
+use crate::builder::FunctionBuilder;
+use crate::function::{Function, Label, Object, Statement, Value, Variable, walk};
+use crate::module::Module;
+use crate::op::Op;
+use crate::types::AddressSpace;
+
+type FunctionId = Id<Function>;
+
+pub(super) fn inline(module: &Module, inlining: Inlining) -> Result<Module, Unsupported> {
+    let mut plans: HashMap<FunctionId, Plan> = HashMap::new();
+    let mut functions = Arena::default();
+    for id in module.callees_first(module.kernels.iter().map(|kernel| kernel.function)) {
+        let function = &module.functions[id];
+        let is_kernel = module.kernels.iter().any(|kernel| kernel.function == id);
+        let mut plan = Plan::new(function, &plans)?;
+        if is_kernel || (inlining == Inlining::WhereNeeded && !plan.needs_kernel) {
+            plan.kept = Some(functions.push(Copier::copy(module, &plans, function)));
+        }
+        plans.insert(id, plan);
+    }
+    let mut kernels = module.kernels.clone();
+    for kernel in &mut kernels {
+        kernel.function = plans[&kernel.function].kept.expect("kernels are kept");
+    }
+    Ok(Module { functions, kernels, ..module.without_code() })
+}
+
+/// What becomes of a function, worked out before any copying so that a refusal is quick.
+struct Plan {
+    /// Its id in the new module, if it is not inlined.
+    kept: Option<FunctionId>,
+    needs_kernel: bool,
+    statements: usize,
+    depth: usize,
+}
+
+impl Plan {
+    fn new(function: &Function, plans: &HashMap<FunctionId, Plan>) -> Result<Self, Unsupported> {
+        let has_local = function.objects.iter().any(|(_, o)| o.space == AddressSpace::Local);
+        let mut plan = Self { kept: None, needs_kernel: has_local, statements: 0, depth: 0 };
+        plan.measure(function, &function.body, 1, plans);
+        let excess = if plan.statements > MAX_INLINED_VALUES {
+            format!("has more than {MAX_INLINED_VALUES} operations")
+        } else if plan.depth > MAX_INLINED_DEPTH {
+            format!("nests blocks and calls more than {MAX_INLINED_DEPTH} deep")
+        } else {
+            return Ok(plan);
+        };
+        let message = format!("with its calls inlined, `{}` {excess}, the limit", function.name);
+        Err(Unsupported { message, location: function.location })
+    }
+
+    fn measure(
+        &mut self,
+        function: &Function,
+        block: &[Statement],
+        depth: usize,
+        plans: &HashMap<FunctionId, Plan>,
+    ) {
+        self.depth = self.depth.max(depth);
+        for statement in block {
+            self.statements += 1;
+            self.needs_kernel |= function.needs_kernel(statement);
+            let callee = function.call(statement).map(|(callee, _)| &plans[&callee]);
+            if let Some(callee) = callee.filter(|callee| callee.kept.is_none()) {
+                self.needs_kernel |= callee.needs_kernel;
+                self.statements = self.statements.saturating_add(callee.statements);
+                self.depth = self.depth.max(depth + callee.depth);
+            }
+            statement.blocks().for_each(|inner| self.measure(function, inner, depth + 1, plans));
+        }
+    }
+}
+
+struct Copier<'a> {
+    module: &'a Module,
+    plans: &'a HashMap<FunctionId, Plan>,
+    builder: FunctionBuilder,
+    /// With no recursion, two calls of one function never overlap, so they share its objects.
+    first_objects: HashMap<FunctionId, usize>,
+}
+
+/// Where a function's variables and objects start in the tables of the copy.
+#[derive(Clone, Copy, Default)]
+struct Storage {
+    first_variable: usize,
+    first_object: usize,
+}
+
+/// One function body that is being copied.
+struct Frame<'a> {
+    source: &'a Function,
+    storage: Storage,
+    first_label: u32,
+    values: Vec<Value>,
+    /// `None` for the outermost function, whose parameters and returns stay as they are.
+    arguments: Option<Vec<Value>>,
+    /// What a return breaks from, and where it leaves its value.
+    exit: Option<(Label, Option<Variable>)>,
+}
+
+impl<'a> Copier<'a> {
+    fn copy(
+        module: &'a Module,
+        plans: &'a HashMap<FunctionId, Plan>,
+        source: &'a Function,
+    ) -> Function {
+        let shell = Function {
+            name: source.name.clone(),
+            location: source.location,
+            parameters: source.parameters.clone(),
+            result: source.result,
+            variables: source.variables.clone(),
+            objects: source.objects.clone(),
+            ..Function::default()
+        };
+        let builder = FunctionBuilder::new(shell);
+        let mut copier = Self { module, plans, builder, first_objects: HashMap::new() };
+        let mut frame = copier.frame(source, Storage::default(), None);
+        copier.block(&mut frame, &source.body);
+        copier.builder.finish()
+    }
+
+    fn frame(
+        &mut self,
+        source: &'a Function,
+        storage: Storage,
+        arguments: Option<Vec<Value>>,
+    ) -> Frame<'a> {
+        let first_label = self.builder.function.label_count;
+        self.builder.function.label_count += source.label_count;
+        let values = vec![Value::new(0); source.values.len()];
+        Frame { source, storage, first_label, values, arguments, exit: None }
+    }
+
+    fn block(&mut self, frame: &mut Frame<'a>, block: &'a [Statement]) {
+        for statement in block {
+            self.statement(frame, statement);
+        }
+    }
+
+    fn statement(&mut self, frame: &mut Frame<'a>, statement: &'a Statement) {
+        if let Statement::Let(value) = *statement {
+            frame.values[value.index()] = self.value(frame, value);
+            return;
+        }
+        let mut copy = statement.without_blocks();
+        copy.for_each_operand_mut(|operand| *operand = frame.values[operand.index()]);
+        for (to, from) in copy.blocks_mut().zip(statement.blocks()) {
+            self.builder.begin_block();
+            self.block(frame, from);
+            *to = self.builder.end_block();
+        }
+        match &mut copy {
+            Statement::Write(variable, _) => *variable = frame.variable(*variable),
+            Statement::Block { label, .. }
+            | Statement::Loop { label, .. }
+            | Statement::Switch { label, .. }
+            | Statement::Break(label) => label.0 += frame.first_label,
+            Statement::Store { location, .. }
+            | Statement::AtomicStore { location, .. }
+            | Statement::Barrier(_, location)
+                if !location.is_known() =>
+            {
+                *location = self.builder.location;
+            }
+            Statement::Call(callee, arguments) => match self.plans[callee].kept {
+                Some(kept) => *callee = kept,
+                None => {
+                    self.call(*callee, std::mem::take(arguments));
+                    return;
+                }
+            },
+            Statement::Return(value) => {
+                if let Some((label, result)) = frame.exit {
+                    if let Some((result, value)) = result.zip(*value) {
+                        self.builder.write(result, value);
+                    }
+                    copy = Statement::Break(label);
+                }
+            }
+            _ => {}
+        }
+        self.builder.push(copy);
+    }
+
+    fn value(&mut self, frame: &Frame<'a>, value: Value) -> Value {
+        let def = &frame.source.values[value];
+        // Library code has no place of its own, and so keeps the place of its call.
+        if def.location.is_known() {
+            self.builder.location = def.location;
+        }
+        let mut op = def.op.clone();
+        op.for_each_operand_mut(|operand| *operand = frame.values[operand.index()]);
+        match (&mut op, &frame.arguments) {
+            (Op::Parameter(index), Some(arguments)) => return arguments[*index as usize],
+            (Op::Read(variable), _) => *variable = frame.variable(*variable),
+            (Op::ObjectAddress(object), _) => *object = frame.object(*object),
+            (Op::Call(callee, arguments), _) => match self.plans[callee].kept {
+                Some(kept) => *callee = kept,
+                None => {
+                    let result = self.call(*callee, std::mem::take(arguments));
+                    return result.expect("the callee has a result");
+                }
+            },
+            _ => {}
+        }
+        self.builder.emit(op, def.ty)
+    }
+
+    fn call(&mut self, callee: FunctionId, arguments: Vec<Value>) -> Option<Value> {
+        let source = &self.module.functions[callee];
+        let storage = self.storage_of(callee);
+        let mut frame = self.frame(source, storage, Some(arguments));
+        let mut returns = 0;
+        walk(&source.body, &mut |s| returns += usize::from(matches!(s, Statement::Return(_))));
+        match (returns, source.body.split_last()) {
+            (0, _) if source.result.is_none() => {
+                self.block(&mut frame, &source.body);
+                None
+            }
+            (1, Some((Statement::Return(value), before))) => {
+                self.block(&mut frame, before);
+                value.map(|value| frame.values[value.index()])
+            }
+            _ => {
+                let label = self.builder.new_label();
+                let result = source.result.map(|ty| self.builder.new_variable(&source.name, ty));
+                frame.exit = Some((label, result));
+                self.builder.begin_block();
+                self.block(&mut frame, &source.body);
+                let body = self.builder.end_block();
+                self.builder.push(Statement::Block { label, body });
+                result.map(|result| self.builder.read(result))
+            }
+        }
+    }
+
+    fn storage_of(&mut self, callee: FunctionId) -> Storage {
+        let (source, copy) = (&self.module.functions[callee], &mut self.builder.function);
+        let first_object = *self
+            .first_objects
+            .entry(callee)
+            .or_insert_with(|| copy.objects.append(&source.objects));
+        // Variables are new for each call, which keeps the roots of their pointers apart.
+        Storage { first_variable: copy.variables.append(&source.variables), first_object }
+    }
+}
+
+impl Frame<'_> {
+    fn variable(&self, variable: Variable) -> Variable {
+        Id::new(self.storage.first_variable + variable.index())
+    }
+
+    fn object(&self, object: Id<Object>) -> Id<Object> {
+        Id::new(self.storage.first_object + object.index())
+    }
+}

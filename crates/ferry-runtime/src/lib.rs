@@ -1,0 +1,1 @@
+//! Internal to Ferry: devices, buffers, programs, queues and events.

@@ -1,0 +1,1 @@
+//! Run OpenCL C kernels on any GPU, or on the CPU, through one API.
