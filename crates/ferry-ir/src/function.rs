@@ -55,7 +55,7 @@ impl Function {
             Statement::Barrier(..) => true,
             Statement::Let(value) => matches!(
                 self.values[*value].op,
-                Op::WorkItem(..) | Op::Hardware(..) | Op::SubGroup(_)
+                Op::WorkItem(..) | Op::Hardware(..) | Op::SubGroup(_) | Op::PrintBuffer
             ),
             _ => false,
         }

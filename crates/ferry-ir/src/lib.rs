@@ -49,6 +49,7 @@ mod module;
 mod op;
 pub mod passes;
 mod print;
+mod printf;
 mod types;
 mod validate;
 
@@ -67,5 +68,6 @@ pub use op::{
     AtomicOp, BinaryOp, CompareOp, Fence, HardwareId, Literal, MemoryOrder, MemoryScope, Op,
     Reduction, Shuffle, SubGroupOp, UnaryOp, WorkItemQuery,
 };
+pub use printf::{PrintConversion, PrintCount, PrintFormat, PrintPiece, PrintSubject};
 pub use types::{AddressSpace, Field, Layout, Scalar, Struct, Type, TypeId, Types};
 pub use validate::{ValidationError, validate};

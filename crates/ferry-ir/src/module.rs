@@ -2,6 +2,7 @@
 
 use crate::arena::{Arena, Id};
 use crate::function::{Function, walk};
+use crate::printf::PrintFormat;
 use crate::types::{Scalar, TypeId, Types};
 
 #[derive(Clone, Debug)]
@@ -15,6 +16,8 @@ pub struct Module {
     pub kernels: Vec<Kernel>,
     /// The names that [`Location::file`] counts.
     pub files: Vec<String>,
+    /// One for each `printf` call.
+    pub print_formats: Vec<PrintFormat>,
 }
 
 impl Module {
@@ -27,6 +30,7 @@ impl Module {
             functions: Arena::default(),
             kernels: Vec::new(),
             files: Vec::new(),
+            print_formats: Vec::new(),
         }
     }
 
@@ -40,6 +44,7 @@ impl Module {
             functions: Arena::default(),
             kernels: Vec::new(),
             files: self.files.clone(),
+            print_formats: self.print_formats.clone(),
         }
     }
 
@@ -128,6 +133,8 @@ pub struct KernelParameter {
 pub enum ParameterRole {
     User,
     Grid(GridField),
+    /// A global buffer for `printf`'s records: see [`PrintFormat`].
+    PrintBuffer,
 }
 
 /// A fact about the logical grid, or about the slice of it that one launch covers. The `u8` is a

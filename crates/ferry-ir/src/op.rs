@@ -285,6 +285,8 @@ pub enum Op {
     /// `U32`, along dimension 0, 1 or 2.
     Hardware(HardwareId, u8),
     SubGroup(SubGroupOp),
+    /// A global pointer to the `U32`s that [`PrintFormat`](crate::PrintFormat) describes.
+    PrintBuffer,
 }
 
 /// One body for the shared and the mutable operand visitor.
@@ -298,6 +300,7 @@ macro_rules! visit_operands {
             | Op::ObjectAddress(_)
             | Op::ConstantAddress(_)
             | Op::Hardware(..)
+            | Op::PrintBuffer
             | Op::SubGroup(SubGroupOp::MaxSize | SubGroupOp::Id | SubGroupOp::Lane) => {}
             Op::Unary(_, a)
             | Op::Convert(a)

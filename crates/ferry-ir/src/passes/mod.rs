@@ -5,6 +5,7 @@ pub(crate) mod fold;
 mod grid;
 mod guard;
 mod inline;
+mod print_buffer;
 mod rewrite;
 
 use crate::module::{Location, Module};
@@ -38,11 +39,13 @@ pub struct Unsupported {
 /// - Local objects, barriers, `Hardware` and `SubGroup` stand only in kernels.
 /// - There is no `WorkItem`. The logical grid arrives in further `U32` or size-type parameters
 ///   (see [`GridField`](crate::GridField)), which an emitter treats like any others.
+/// - There is no `PrintBuffer`: that too is a further parameter.
 /// - Shift counts are below the width, and integer divisors are safe, so that a target's plain
 ///   instructions serve. Saturating float-to-integer conversion is left to the emitter.
 /// - Unused values, variables and objects are gone, and every function's tables are dense.
 pub fn prepare(module: &Module, inlining: Inlining) -> Result<Module, Unsupported> {
     let mut prepared = inline::inline(module, inlining)?;
+    print_buffer::add_parameters(&mut prepared);
     grid::make_virtual(&mut prepared);
     for (_, function) in prepared.functions.iter_mut() {
         guard::make_total(&prepared.types, function);

@@ -100,6 +100,7 @@ impl Validator<'_> {
             Op::AtomicLoad { pointer, .. } => self.atomic_target(pointer)? == ty,
             Op::Call(callee, ref arguments) => self.call(callee, arguments)? == Some(ty),
             Op::WorkItem(_, dimension) => is(dimension, U32) && ty == size_type,
+            Op::PrintBuffer => types.as_pointer(ty) == Some((AddressSpace::Global, U32)),
             Op::Hardware(_, dimension) => dimension < 3 && ty == U32,
             Op::SubGroup(SubGroupOp::MaxSize | SubGroupOp::Id | SubGroupOp::Lane) => ty == U32,
             Op::SubGroup(SubGroupOp::Shuffle { value, lane, .. }) => {
