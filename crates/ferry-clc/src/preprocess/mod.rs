@@ -20,8 +20,9 @@ use crate::token::{Token, TokenKind};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
-/// Supplies included files, since the compiler does no I/O of its own.
-pub trait IncludeResolver {
+/// Supplies included files, since the compiler does no I/O of its own. It is called from the
+/// compiler's thread.
+pub trait IncludeResolver: Sync {
     /// The text at `path`, or `None` if there is no such file and the search should go on.
     fn read(&self, path: &str) -> io::Result<Option<String>>;
 }

@@ -59,6 +59,18 @@ pub(crate) fn simplify(function: &Function, op: &Op, ty: TypeId) -> Option<Folde
     }
 }
 
+impl Literal {
+    /// The result of [`Op::Unary`].
+    pub fn unary(self, op: UnaryOp) -> Self {
+        unary(op, self)
+    }
+
+    /// The result of [`Op::Binary`] on integers or `Bool`s, and `None` on floats.
+    pub fn binary(self, op: BinaryOp, right: Self) -> Option<Self> {
+        binary(op, self, right)
+    }
+}
+
 fn scalar_of(ty: TypeId) -> Option<Scalar> {
     Scalar::ALL.get(ty.index()).copied()
 }

@@ -1,0 +1,99 @@
+//! Internal to Ferry: the OpenCL C front end.
+//!
+//! [`compile`] takes a program through `preprocess` (tokens), `syntax` (a tree as written),
+//! `check` (the `typed` tree) and `lower` (IR). `builtins` holds the built-in functions. Nothing
+//! here knows a target beyond its [`Capabilities`], or reads a file.
+
+mod analysis;
+mod builtins;
+mod check;
+pub mod diagnostic;
+mod error;
+mod lexer;
+mod limits;
+mod lower;
+pub mod options;
+mod predefined;
+pub mod preprocess;
+mod scopes;
+pub mod source;
+mod syntax;
+pub mod token;
+mod typed;
+mod types;
+
+use std::{panic, thread};
+
+use ferry_ir::{Capabilities, MathMode, Module};
+
+use self::analysis::Analysis;
+use self::diagnostic::{Diagnostic, Severity};
+use self::error::Error;
+pub use self::error::Failure;
+pub use self::options::{Define, Options, OptionsError, Standard};
+pub use self::preprocess::{IncludeResolver, NoIncludes};
+use self::source::Span;
+pub use self::source::{MAX_SOURCE_BYTES, Sources};
+
+/// Enough for the deepest program within the limits, in an unoptimised build. Only the pages that
+/// a program needs are ever touched.
+const STACK_BYTES: usize = 64 << 20;
+
+/// A program that compiled.
+#[derive(Debug)]
+pub struct Compiled {
+    pub module: Module,
+    /// Each rendered with its source line.
+    pub warnings: Vec<String>,
+    /// For showing the line of a fault that is found later.
+    pub sources: Sources,
+}
+
+/// Compiles OpenCL C for a device with these capabilities. `name` is the file name in messages.
+///
+/// The work is done on a thread of its own, so the caller's stack may be small.
+pub fn compile(
+    name: &str,
+    source: &str,
+    options: &Options,
+    capabilities: &Capabilities,
+    includes: &dyn IncludeResolver,
+) -> Result<Compiled, Failure> {
+    thread::scope(|scope| {
+        let builder = thread::Builder::new().name("ferry-clc".to_owned()).stack_size(STACK_BYTES);
+        let work = || compile_here(name, source, options, capabilities, includes);
+        match builder.spawn_scoped(scope, work) {
+            Ok(thread) => thread.join().unwrap_or_else(|payload| panic::resume_unwind(payload)),
+            Err(cause) => {
+                let message = format!("the compiler's thread could not start: {cause}");
+                Err(Failure::new(&[Error::new(Span::NONE, message)], &Sources::new()))
+            }
+        }
+    })
+}
+
+fn compile_here(
+    name: &str,
+    source: &str,
+    options: &Options,
+    capabilities: &Capabilities,
+    includes: &dyn IncludeResolver,
+) -> Result<Compiled, Failure> {
+    let mut module = Module::new(capabilities.size_type());
+    let mut analysis = Analysis::new(capabilities);
+    let checked = analysis.run(name, source, options, includes, &mut module);
+    let Analysis { sources, mut warnings, forbids_contraction, .. } = analysis;
+    let lowered =
+        checked.and_then(|unit| Ok(lower::lower(&unit, &sources, capabilities, &mut module)?));
+    lowered.map_err(|errors| Failure::new(&errors, &sources))?;
+
+    warnings.truncate(if options.suppress_warnings { 0 } else { limits::MAX_WARNINGS });
+    if options.warnings_as_errors && !warnings.is_empty() {
+        let promote = |warning| Error::from(Diagnostic { severity: Severity::Error, ..warning });
+        return Err(Failure::new(&warnings.into_iter().map(promote).collect::<Vec<_>>(), &sources));
+    }
+    module.files = sources.file_names();
+    module.math = MathMode { contract: !forbids_contraction, relaxed: options.fast_relaxed_math };
+    let warnings = warnings.iter().map(|warning| warning.render(&sources)).collect();
+    Ok(Compiled { module, warnings, sources })
+}
