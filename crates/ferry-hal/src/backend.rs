@@ -42,6 +42,8 @@ impl Backend {
     /// there is none.
     pub fn adapters(self) -> Result<Vec<Adapter>> {
         match self {
+            #[cfg(feature = "cpu")]
+            Self::Cpu => crate::cpu::adapters(),
             _ => Err(self.left_out()),
         }
     }
@@ -49,6 +51,8 @@ impl Backend {
     /// What to assume when compiling for this back end with no device at hand.
     pub fn typical_capabilities(self) -> Result<Capabilities> {
         match self {
+            #[cfg(feature = "cpu")]
+            Self::Cpu => Ok(crate::cpu::typical_capabilities()),
             _ => Err(self.left_out()),
         }
     }
@@ -56,6 +60,8 @@ impl Backend {
     /// The code that a typical device would be given, as text. It starts no driver.
     pub fn emit(self, module: &Module) -> Result<String> {
         match self {
+            #[cfg(feature = "cpu")]
+            Self::Cpu => crate::cpu::emit(module),
             _ => Err(self.left_out()),
         }
     }

@@ -11,6 +11,8 @@
 )]
 
 mod backend;
+#[cfg(feature = "cpu")]
+mod cpu;
 mod device;
 mod error;
 mod info;

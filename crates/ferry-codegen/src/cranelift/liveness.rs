@@ -1,0 +1,195 @@
+//! Finds what an item must keep while it waits at each barrier.
+
+use std::collections::{BTreeSet, HashMap};
+
+use ferry_ir::{
+    BinaryOp, Function, HardwareId, Intrinsic, Label, Location, MemoryScope, Op, Statement, TypeId,
+    Types, Value, Variable, walk,
+};
+
+/// The most operations for each item that are cheaper to repeat than to save and restore.
+const MAX_RECOMPUTED_OPERATIONS: u32 = 12;
+
+/// Something that can be kept across a barrier.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) enum Slot {
+    Variable(Variable),
+    Value(Value),
+}
+
+impl Slot {
+    pub fn ty(self, function: &Function) -> TypeId {
+        match self {
+            Self::Variable(variable) => function.variables[variable].ty,
+            Self::Value(value) => function.values[value].ty,
+        }
+    }
+}
+
+type Live = BTreeSet<Slot>;
+
+pub(super) struct Barrier {
+    pub location: Location,
+    pub live: Live,
+}
+
+pub(super) struct Liveness {
+    /// By value: its cost, if it follows cheaply from the arguments and the item's ids alone.
+    fixed_costs: Vec<Option<u32>>,
+    /// The work-group barriers, in program order.
+    pub barriers: Vec<Barrier>,
+}
+
+/// Each item is a sub-group of its own, so a sub-group's barrier waits for nobody.
+pub(super) fn group_barrier(statement: &Statement) -> Option<Location> {
+    match statement {
+        Statement::Barrier(fence, location) if fence.scope != MemoryScope::SubGroup => {
+            Some(*location)
+        }
+        _ => None,
+    }
+}
+
+impl Liveness {
+    pub fn new(types: &Types, function: &Function) -> Self {
+        let mut this = Self { fixed_costs: vec![None; function.values.len()], barriers: vec![] };
+        let mut has_barriers = false;
+        walk(&function.body, &mut |statement| {
+            has_barriers |= group_barrier(statement).is_some();
+            if let Statement::Let(value) = *statement {
+                this.fixed_costs[value.index()] = this.fixed_cost(types, function, value);
+            }
+        });
+        if has_barriers {
+            this.barriers = Analysis::run(function, &this);
+        }
+        this
+    }
+
+    /// Whether the value is computed again wherever it is wanted, and so never kept.
+    pub fn is_fixed(&self, value: Value) -> bool {
+        self.fixed_costs[value.index()].is_some()
+    }
+
+    pub fn barrier_locations(&self) -> Vec<Location> {
+        self.barriers.iter().map(|barrier| barrier.location).collect()
+    }
+
+    /// What the whole group shares costs nothing, since Cranelift lifts it out of the item loop.
+    fn fixed_cost(&self, types: &Types, function: &Function, value: Value) -> Option<u32> {
+        let op = &function.values[value].op;
+        match *op {
+            Op::Hardware(HardwareId::LocalId, _) => return Some(1),
+            Op::Intrinsic(Intrinsic::Min | Intrinsic::Max, _) => {}
+            Op::Intrinsic(..) | Op::SubGroup(_) => return None,
+            // Cranelift cannot move an integer division, unless it turns into a multiplication.
+            Op::Binary(BinaryOp::Divide | BinaryOp::Remainder, _, divisor) => {
+                let scalar = types.as_scalar(function.values[value].ty)?;
+                let is_reduced = scalar.bits() >= 32 && function.literal(divisor).is_some();
+                if scalar.is_integer() && !is_reduced {
+                    return None;
+                }
+            }
+            _ if !op.is_pure() => return None,
+            _ => {}
+        }
+        let mut operands = Some(0);
+        op.for_each_operand(|operand| {
+            operands = operands.zip(self.fixed_costs[operand.index()]).map(|(a, b)| a + b);
+        });
+        let cost = operands.map(|cost| cost + u32::from(cost > 0));
+        cost.filter(|&cost| cost <= MAX_RECOMPUTED_OPERATIONS)
+    }
+}
+
+/// Walks backwards, again and again until no loop's head learns of anything more.
+struct Analysis<'a> {
+    function: &'a Function,
+    liveness: &'a Liveness,
+    after_label: HashMap<Label, Live>,
+    loop_heads: HashMap<Label, Live>,
+    has_grown: bool,
+    barriers: Vec<Barrier>,
+}
+
+impl<'a> Analysis<'a> {
+    fn run(function: &'a Function, liveness: &'a Liveness) -> Vec<Barrier> {
+        let mut this = Self {
+            function,
+            liveness,
+            after_label: HashMap::new(),
+            loop_heads: HashMap::new(),
+            has_grown: true,
+            barriers: Vec::new(),
+        };
+        while std::mem::take(&mut this.has_grown) {
+            this.barriers.clear();
+            this.block(&function.body, &mut Live::new());
+        }
+        this.barriers.reverse();
+        this.barriers
+    }
+
+    fn block(&mut self, block: &[Statement], live: &mut Live) {
+        for statement in block.iter().rev() {
+            if let Some(label) = statement.label() {
+                self.after_label.insert(label, live.clone());
+            }
+            self.statement(statement, live);
+            statement.for_each_operand(|operand| self.uses(operand, live));
+            if let Some(label) = statement.label() {
+                self.after_label.remove(&label);
+            }
+        }
+    }
+
+    fn statement(&mut self, statement: &Statement, live: &mut Live) {
+        if let Some(location) = group_barrier(statement) {
+            self.barriers.push(Barrier { location, live: live.clone() });
+        }
+        match statement {
+            Statement::Let(value) => {
+                live.remove(&Slot::Value(*value));
+                match self.function.values[*value].op {
+                    Op::Read(variable) => live.extend([Slot::Variable(variable)]),
+                    ref op => op.for_each_operand(|operand| self.uses(operand, live)),
+                }
+            }
+            Statement::Write(variable, _) => {
+                live.remove(&Slot::Variable(*variable));
+            }
+            Statement::If { accept, reject, .. } => {
+                let mut rejected = live.clone();
+                self.block(reject, &mut rejected);
+                self.block(accept, live);
+                live.append(&mut rejected);
+            }
+            Statement::Block { body, .. } => self.block(body, live),
+            Statement::Loop { label, body, .. } => {
+                *live = self.loop_heads.remove(label).unwrap_or_default();
+                let known = live.len();
+                self.block(body, live);
+                self.has_grown |= live.len() > known;
+                self.loop_heads.insert(*label, live.clone());
+            }
+            Statement::Switch { cases, .. } => {
+                let has_default = cases.iter().any(|case| case.is_default);
+                let mut before = if has_default { Live::new() } else { live.clone() };
+                for case in cases.iter().rev() {
+                    self.block(&case.body, live);
+                    before.extend(live.iter());
+                }
+                *live = before;
+            }
+            Statement::Break(label) => live.clone_from(&self.after_label[label]),
+            Statement::Return(_) => live.clear(),
+            _ => {}
+        }
+    }
+
+    fn uses(&self, value: Value, live: &mut Live) {
+        if !self.liveness.is_fixed(value) {
+            live.insert(Slot::Value(value));
+        }
+    }
+}

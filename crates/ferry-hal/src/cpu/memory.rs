@@ -1,0 +1,46 @@
+//! Buffers on the heap, within what the machine has.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use ferry_codegen::cranelift::AlignedBytes;
+
+/// As on a GPU, and more than any built-in type needs.
+const ALIGN: u64 = 256;
+
+/// The bytes not yet given out. An operating system that overcommits would grant more than it
+/// has, and end the process when they were written.
+pub(super) struct Budget(AtomicU64);
+
+impl Budget {
+    pub fn new(bytes: u64) -> Arc<Self> {
+        Arc::new(Self(AtomicU64::new(bytes)))
+    }
+}
+
+pub(super) struct Memory {
+    bytes: AlignedBytes,
+    budget: Arc<Budget>,
+}
+
+impl Memory {
+    pub fn new(budget: &Arc<Budget>, size: u64) -> Option<Self> {
+        let take = |left: u64| left.checked_sub(size);
+        budget.0.fetch_update(Ordering::Relaxed, Ordering::Relaxed, take).ok()?;
+        let bytes = AlignedBytes::new(size, ALIGN);
+        if bytes.is_none() {
+            budget.0.fetch_add(size, Ordering::Relaxed);
+        }
+        Some(Self { bytes: bytes?, budget: Arc::clone(budget) })
+    }
+
+    pub fn range(&self, offset: u64, length: u64) -> *mut u8 {
+        self.bytes.range(offset, length)
+    }
+}
+
+impl Drop for Memory {
+    fn drop(&mut self) {
+        self.budget.0.fetch_add(self.bytes.size(), Ordering::Relaxed);
+    }
+}

@@ -1,0 +1,171 @@
+//! The built-in device: kernels as machine code, on all of the host's cores.
+
+mod memory;
+mod stream;
+#[cfg(test)]
+mod tests;
+mod workers;
+
+use std::fmt::Write;
+use std::sync::Arc;
+
+use ferry_codegen::cranelift::{
+    self, CodeError, Executable, Host, MAX_GROUP_ITEMS, MAX_LOCAL_BYTES, Program,
+};
+use ferry_ir::{Capabilities, Module};
+use rayon::prelude::*;
+use sysinfo::{CpuRefreshKind, MemoryRefreshKind, RefreshKind, System};
+
+use crate::backend::Adapter;
+use crate::device::{Cache, Device, Handle, Kernel, Stream};
+use crate::error::{Error, Result};
+use crate::info::{DeviceInfo, DeviceKind, Identity, Limits};
+use memory::{Budget, Memory};
+use stream::CpuStream;
+use workers::Workers;
+
+pub(crate) fn adapters() -> Result<Vec<Adapter>> {
+    let host = Arc::new(host()?);
+    let (brand, memory_bytes) = machine();
+    let buffer_bytes = memory_bytes.unwrap_or(isize::MAX as u64);
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let info = DeviceInfo {
+        name: brand.unwrap_or_else(|| format!("{} processor", std::env::consts::ARCH)),
+        kind: DeviceKind::Cpu,
+        driver: format!("Cranelift {}", Host::CRANELIFT_VERSION),
+        identity: Identity::default(),
+        capabilities: typical_capabilities(),
+        limits: Limits {
+            memory_bytes,
+            buffer_bytes,
+            local_memory_bytes: MAX_LOCAL_BYTES,
+            compute_units: Some(cores as u32),
+            local_size: [MAX_GROUP_ITEMS; 3],
+            local_items: MAX_GROUP_ITEMS,
+            groups: [i32::MAX as u32; 3],
+            total_groups: workers::MAX_GROUPS,
+        },
+        streams_block: true,
+    };
+    let open = move || Ok(Box::new(Cpu::new(Arc::clone(&host), cores, buffer_bytes)?) as _);
+    Ok(vec![Adapter { info, open: Box::new(open) }])
+}
+
+pub(crate) fn typical_capabilities() -> Capabilities {
+    cranelift::capabilities()
+}
+
+pub(crate) fn emit(module: &Module) -> Result<String> {
+    let (host, program) = (host()?, Program::new(module)?);
+    let mut text = String::new();
+    for kernel in program.kernels() {
+        let clif = program.translate(&host, kernel)?.text();
+        writeln!(text, "; kernel {}\n{clif}", kernel.name).expect("a string takes any text");
+    }
+    Ok(text)
+}
+
+/// The processor's name and the memory that this process may use, where the system tells them.
+fn machine() -> (Option<String>, Option<u64>) {
+    let wanted = RefreshKind::nothing()
+        .with_cpu(CpuRefreshKind::nothing())
+        .with_memory(MemoryRefreshKind::nothing().with_ram());
+    let Ok(system) = System::new_with_specifics(wanted) else { return (None, None) };
+    let brand = system.cpus().first().map(|cpu| cpu.brand().trim().to_owned());
+    let allowed = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
+    let memory_bytes = system.total_memory().min(allowed);
+    (brand.filter(|brand| !brand.is_empty()), Some(memory_bytes).filter(|&bytes| bytes != 0))
+}
+
+fn host() -> Result<Host> {
+    Host::new().map_err(|error| Error::Unavailable(error.to_string()))
+}
+
+struct Cpu {
+    host: Arc<Host>,
+    workers: Arc<Workers>,
+    budget: Arc<Budget>,
+}
+
+struct CpuKernel {
+    executable: Arc<Executable>,
+    /// The module's, for messages.
+    files: Arc<[String]>,
+}
+
+impl Cpu {
+    fn new(host: Arc<Host>, cores: usize, memory_bytes: u64) -> Result<Self> {
+        Ok(Self {
+            host,
+            workers: Arc::new(Workers::new(cores)?),
+            budget: Budget::new(memory_bytes),
+        })
+    }
+
+    fn compile(
+        &self,
+        program: &Program,
+        kernel: &ferry_ir::Kernel,
+        cache: &dyn Cache,
+    ) -> Result<Executable> {
+        let failed = |error: CodeError| Error::Driver(format!("kernel `{}`: {error}", kernel.name));
+        let translation = program.translate(&self.host, kernel)?;
+        let text = translation.text();
+        let key = [b"cpu", self.host.fingerprint().as_bytes(), text.as_bytes()];
+        let code = match cache.load(&key) {
+            Some(code) => code,
+            None => {
+                let code = translation.compile().map_err(failed)?;
+                cache.store(&key, &code);
+                code
+            }
+        };
+        // SAFETY: the cache gives back only what was stored under this text and fingerprint.
+        unsafe { translation.load(&code) }.map_err(failed)
+    }
+}
+
+impl Device for Cpu {
+    fn allocate(&self, bytes: u64) -> Result<Handle> {
+        Ok(Handle::new(Memory::new(&self.budget, bytes).ok_or(Error::OutOfMemory)?))
+    }
+
+    unsafe fn write(&self, memory: &Handle, offset: u64, data: &[u8]) -> Result<()> {
+        let to = memory.get::<Memory>().range(offset, data.len() as u64);
+        // SAFETY: the range is inside the memory, which the caller says nothing else uses.
+        unsafe { to.copy_from_nonoverlapping(data.as_ptr(), data.len()) };
+        Ok(())
+    }
+
+    unsafe fn read(&self, memory: &Handle, offset: u64, data: &mut [u8]) -> Result<()> {
+        let from = memory.get::<Memory>().range(offset, data.len() as u64);
+        // SAFETY: the range is inside the memory, which the caller says nothing writes.
+        unsafe { from.copy_to_nonoverlapping(data.as_mut_ptr(), data.len()) };
+        Ok(())
+    }
+
+    fn build(&self, module: &Module, cache: &dyn Cache) -> Result<Vec<Kernel>> {
+        let (program, files) = (Program::new(module)?, Arc::from(module.files.as_slice()));
+        let build = |signature: &ferry_ir::Kernel| {
+            let executable = Arc::new(self.compile(&program, signature, cache)?);
+            Ok(Kernel {
+                signature: signature.clone(),
+                local_items: executable.max_group_items(),
+                local_memory_bytes: executable.local_memory_bytes(),
+                handle: Handle::new(CpuKernel { executable, files: Arc::clone(&files) }),
+            })
+        };
+        let kernels = program.kernels();
+        if kernels.len() <= 1 {
+            return kernels.iter().map(build).collect();
+        }
+        // Threads of its own, since a long launch may be holding every worker.
+        let pool = workers::pool("ferry-cpu-build", self.workers.cores().min(kernels.len()))?;
+        let built: Vec<_> = pool.install(|| kernels.par_iter().map(build).collect());
+        built.into_iter().collect()
+    }
+
+    fn create_stream(&self) -> Result<Box<dyn Stream>> {
+        Ok(Box::new(CpuStream::new(Arc::clone(&self.workers))))
+    }
+}

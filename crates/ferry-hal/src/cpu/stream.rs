@@ -1,0 +1,97 @@
+//! A stream that does each piece of work before it returns.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use ferry_codegen::cranelift::{self, DivergentBarrier};
+use ferry_ir::Location;
+
+use super::CpuKernel;
+use super::memory::Memory;
+use super::workers::{Failure, Workers};
+use crate::device::{Argument, Dispatch, Handle, Kernel, Marker, Stream};
+use crate::error::{Error, Result};
+
+pub(super) struct CpuStream {
+    workers: Arc<Workers>,
+    /// Held during each piece of work, so that `finish` on another thread can wait for it.
+    busy: Mutex<()>,
+}
+
+impl CpuStream {
+    pub fn new(workers: Arc<Workers>) -> Self {
+        Self { workers, busy: Mutex::new(()) }
+    }
+
+    fn occupy(&self) -> MutexGuard<'_, ()> {
+        self.busy.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Stream for CpuStream {
+    unsafe fn launch(
+        &self,
+        kernel: &Kernel,
+        dispatch: Dispatch,
+        arguments: &[Argument<'_>],
+    ) -> Result<()> {
+        let _busy = self.occupy();
+        let CpuKernel { executable, files } = kernel.handle.get();
+        let arguments = arguments.iter().map(|argument| match *argument {
+            Argument::Value(bytes) => cranelift::Argument::Value(bytes),
+            Argument::Buffer { memory, bytes } => {
+                cranelift::Argument::Pointer(memory.get::<Memory>().range(0, bytes))
+            }
+            Argument::Null => cranelift::Argument::Pointer(std::ptr::null_mut()),
+            Argument::Local(bytes) => cranelift::Argument::Local(bytes),
+        });
+        let launch = executable.launch(dispatch.local_size, arguments).ok_or(Error::OutOfMemory)?;
+        // SAFETY: the buffers are borrowed until this returns, and the caller answers for the
+        // kernel.
+        unsafe { self.workers.run(launch, dispatch.groups) }.map_err(|failure| match failure {
+            Failure::OutOfMemory => Error::OutOfMemory,
+            Failure::Divergent(divergence) => Error::Driver(describe(divergence, files)),
+        })
+    }
+
+    unsafe fn copy(&self, from: (&Handle, u64), to: (&Handle, u64), bytes: u64) -> Result<()> {
+        let _busy = self.occupy();
+        let [from, to] = [from, to].map(|(memory, at)| memory.get::<Memory>().range(at, bytes));
+        // SAFETY: the ranges lie in two different memories, which the caller says are free to use.
+        unsafe { from.copy_to_nonoverlapping(to, bytes as usize) };
+        Ok(())
+    }
+
+    unsafe fn zero(&self, memory: &Handle, bytes: u64) -> Result<()> {
+        let _busy = self.occupy();
+        let start = memory.get::<Memory>().range(0, bytes);
+        // SAFETY: the range is inside the memory, which the caller says nothing else uses.
+        unsafe { start.write_bytes(0, bytes as usize) };
+        Ok(())
+    }
+
+    fn mark(&self) -> Result<Arc<dyn Marker>> {
+        drop(self.occupy());
+        Ok(Arc::new(Reached))
+    }
+}
+
+struct Reached;
+
+impl Marker for Reached {
+    fn is_reached(&self) -> Result<bool> {
+        Ok(true)
+    }
+
+    fn wait(&self) -> Result<()> {
+        Ok(())
+    }
+}
+
+fn describe(DivergentBarrier(items): DivergentBarrier, files: &[String]) -> String {
+    let [first, second] = items.map(|([x, y, z], Location { file, line, .. })| {
+        let place = files.get(file as usize).filter(|_| line != 0);
+        let place = place.map_or("a barrier".to_owned(), |file| format!("{file}:{line}"));
+        format!("local id ({x}, {y}, {z}) at {place}")
+    });
+    format!("the items of a work-group wait at different barriers: {first}, and {second}")
+}
