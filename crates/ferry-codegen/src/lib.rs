@@ -2,5 +2,7 @@
 
 #[cfg(feature = "cranelift")]
 pub mod cranelift;
+#[cfg(feature = "naga")]
+pub mod naga;
 
 pub mod c;

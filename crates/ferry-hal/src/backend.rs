@@ -22,6 +22,8 @@ pub struct Adapter {
     pub open: Box<dyn Fn() -> Result<Box<dyn Device>> + Send + Sync>,
 }
 
+// The last arm of each match is for the back ends that a build leaves out.
+#[allow(unreachable_patterns)]
 impl Backend {
     /// In order of preference, where several reach one card.
     pub const ALL: [Self; 6] =
@@ -44,6 +46,12 @@ impl Backend {
         match self {
             #[cfg(feature = "cpu")]
             Self::Cpu => crate::cpu::adapters(),
+            #[cfg(feature = "cuda")]
+            Self::Cuda => crate::cuda::adapters(),
+            #[cfg(feature = "opencl")]
+            Self::OpenCl => crate::opencl::adapters(),
+            #[cfg(feature = "wgpu")]
+            Self::Vulkan | Self::Metal | Self::Dx12 => crate::wgpu::adapters(self),
             _ => Err(self.left_out()),
         }
     }
@@ -53,6 +61,12 @@ impl Backend {
         match self {
             #[cfg(feature = "cpu")]
             Self::Cpu => Ok(crate::cpu::typical_capabilities()),
+            #[cfg(feature = "cuda")]
+            Self::Cuda => Ok(crate::cuda::typical_capabilities()),
+            #[cfg(feature = "opencl")]
+            Self::OpenCl => Ok(crate::opencl::typical_capabilities()),
+            #[cfg(feature = "wgpu")]
+            Self::Vulkan | Self::Metal | Self::Dx12 => Ok(crate::wgpu::typical_capabilities(self)),
             _ => Err(self.left_out()),
         }
     }
@@ -62,6 +76,12 @@ impl Backend {
         match self {
             #[cfg(feature = "cpu")]
             Self::Cpu => crate::cpu::emit(module),
+            #[cfg(feature = "cuda")]
+            Self::Cuda => crate::cuda::emit(module),
+            #[cfg(feature = "opencl")]
+            Self::OpenCl => crate::opencl::emit(module),
+            #[cfg(feature = "wgpu")]
+            Self::Vulkan | Self::Metal | Self::Dx12 => crate::wgpu::emit(self, module),
             _ => Err(self.left_out()),
         }
     }

@@ -13,11 +13,20 @@
 mod backend;
 #[cfg(feature = "cpu")]
 mod cpu;
+#[cfg(feature = "cuda")]
+mod cuda;
 mod device;
 mod error;
 mod info;
+mod limits;
+#[cfg(feature = "opencl")]
+mod opencl;
+#[cfg(feature = "wgpu")]
+mod wgpu;
 
 pub use backend::{Adapter, Backend};
+#[cfg(feature = "cuda")]
+pub use cuda::nvrtc;
 pub use device::{Argument, Cache, Device, Dispatch, Handle, Kernel, Marker, Stream};
 pub use error::{Error, Result};
 pub use info::{DeviceInfo, DeviceKind, Identity, Limits};

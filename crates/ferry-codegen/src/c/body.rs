@@ -1,0 +1,222 @@
+//! Prints a function's statements.
+//!
+//! A value that is used once is held back and printed inside the expression that uses it. Held
+//! values have no effects, so they may change order; all are given a name before the next effect.
+
+use std::collections::HashSet;
+use std::fmt::{Arguments, Write};
+
+use ferry_ir::{Case, Function, Label, Op, Statement, Unroll, Value};
+
+use super::expression::Expression;
+use super::{Printer, identifier};
+
+/// A longer expression gets a name, which also bounds how deep parentheses nest.
+const LONGEST_HELD: usize = 80;
+/// Deeper blocks are not indented further, so that the text grows linearly.
+const DEEPEST_INDENT: usize = 16;
+
+pub(super) struct Body<'p, 'a> {
+    pub printer: &'p mut Printer<'a>,
+    pub function: &'p Function,
+    use_counts: Vec<u32>,
+    expressions: Vec<Expression>,
+    held: Vec<Value>,
+    is_held: Vec<bool>,
+    /// The enclosing statements that C's own `break` can leave.
+    breakable: Vec<Label>,
+    jumped_to: HashSet<Label>,
+    depth: usize,
+    text: String,
+}
+
+impl<'p, 'a> Body<'p, 'a> {
+    pub fn print(printer: &'p mut Printer<'a>, function: &'p Function) -> String {
+        let count = function.values.len();
+        let mut body = Self {
+            printer,
+            function,
+            use_counts: function.use_counts(),
+            expressions: vec![Expression::default(); count],
+            held: Vec::new(),
+            is_held: vec![false; count],
+            breakable: Vec::new(),
+            jumped_to: HashSet::new(),
+            depth: 0,
+            text: String::new(),
+        };
+        body.block(&function.body);
+        body.text
+    }
+
+    /// The expression for an operand. Each use of a value calls this exactly once.
+    pub fn take(&mut self, value: Value) -> Expression {
+        self.is_held[value.index()] = false;
+        self.expressions[value.index()].clone()
+    }
+
+    pub fn take_list(&mut self, values: &[Value]) -> String {
+        let texts: Vec<_> = values.iter().map(|&value| self.take(value).text).collect();
+        texts.join(", ")
+    }
+
+    fn block(&mut self, block: &[Statement]) {
+        self.depth += 1;
+        block.iter().for_each(|statement| self.statement(statement));
+        self.name_held();
+        self.depth -= 1;
+    }
+
+    fn statement(&mut self, statement: &Statement) {
+        let line = match *statement {
+            Statement::Let(value) => return self.evaluate(value),
+            Statement::If { condition, ref accept, ref reject } => {
+                return self.branch(condition, accept, reject);
+            }
+            Statement::Block { label, ref body } => return self.labelled(label, "", body),
+            Statement::Loop { label, unroll, ref body } => return self.repeat(label, unroll, body),
+            Statement::Switch { label, selector, ref cases } => {
+                return self.switch(label, selector, cases);
+            }
+            Statement::Write(variable, value) => {
+                let name = &self.function.variables[variable].name;
+                format!("{} = {}", identifier(name, 's', variable.index()), self.take(value).text)
+            }
+            Statement::Store { pointer, value, volatile, .. } => {
+                self.store(pointer, value, volatile)
+            }
+            Statement::AtomicStore { pointer, value, order, .. } => {
+                self.atomic_store(pointer, value, order)
+            }
+            Statement::Call(callee, ref arguments) => {
+                format!("{}({})", self.printer.function_name(callee), self.take_list(arguments))
+            }
+            Statement::Break(label) if self.breakable.last() == Some(&label) => "break".to_owned(),
+            Statement::Break(label) => {
+                self.jumped_to.insert(label);
+                format!("goto after{}", label.0)
+            }
+            Statement::Return(Some(value)) => format!("return {}", self.take(value).text),
+            Statement::Return(None) => "return".to_owned(),
+            Statement::Barrier(fence, _) => self.printer.barrier(fence),
+            Statement::Fence(fence) => self.printer.fence(fence),
+        };
+        self.effect(format_args!("{line};"));
+    }
+
+    fn evaluate(&mut self, value: Value) {
+        let def = &self.function.values[value];
+        let expression = self.expression(&def.op, def.ty);
+        let uses = self.use_counts[value.index()];
+        let is_short = expression.text.len() <= LONGEST_HELD;
+        let is_leaf = matches!(
+            def.op,
+            Op::Literal(_)
+                | Op::Null
+                | Op::Parameter(_)
+                | Op::ObjectAddress(_)
+                | Op::ConstantAddress(_)
+                | Op::Hardware(..)
+        );
+        if def.op.has_effect() && uses == 0 {
+            return self.effect(format_args!("(void){};", expression.operand()));
+        }
+        self.expressions[value.index()] = expression;
+        if def.op.has_effect() {
+            self.name_held();
+            self.name(value);
+        } else if !is_leaf && uses == 1 && is_short {
+            self.held.push(value);
+            self.is_held[value.index()] = true;
+        } else if !is_leaf {
+            self.name(value);
+        }
+    }
+
+    fn name(&mut self, value: Value) {
+        let (name, ty) = (format!("v{}", value.index()), self.function.values[value].ty);
+        let named = Expression::primary(name.clone());
+        let definition = std::mem::replace(&mut self.expressions[value.index()], named).text;
+        let ty = self.printer.names.of(ty);
+        self.line(format_args!("{ty} {name} = {definition};"));
+    }
+
+    fn name_held(&mut self) {
+        for value in std::mem::take(&mut self.held) {
+            if std::mem::take(&mut self.is_held[value.index()]) {
+                self.name(value);
+            }
+        }
+    }
+
+    fn branch(&mut self, condition: Value, accept: &[Statement], reject: &[Statement]) {
+        let condition = self.take(condition);
+        let (condition, accept, reject) = match accept {
+            [] => (format!("!{}", condition.operand()), reject, accept),
+            _ => (condition.text, accept, reject),
+        };
+        self.effect(format_args!("if ({condition}) {{"));
+        self.block(accept);
+        if !reject.is_empty() {
+            self.line(format_args!("}} else {{"));
+            self.block(reject);
+        }
+        self.line(format_args!("}}"));
+    }
+
+    fn labelled(&mut self, label: Label, head: &str, body: &[Statement]) {
+        self.effect(format_args!("{head}{{"));
+        self.block(body);
+        self.close(label);
+    }
+
+    fn repeat(&mut self, label: Label, unroll: Unroll, body: &[Statement]) {
+        match unroll {
+            Unroll::Auto => {}
+            Unroll::Fully => self.effect(format_args!("#pragma unroll")),
+            Unroll::Times(count) => self.effect(format_args!("#pragma unroll {}", count.max(1))),
+        }
+        self.breakable.push(label);
+        self.labelled(label, "for (;;) ", body);
+        self.breakable.pop();
+    }
+
+    fn switch(&mut self, label: Label, selector: Value, cases: &[Case]) {
+        let selector = self.take(selector).text;
+        self.effect(format_args!("switch ({selector}) {{"));
+        self.breakable.push(label);
+        for case in cases {
+            for &value in &case.values {
+                let value = self.printer.literal(value).text;
+                self.line(format_args!("case {value}:"));
+            }
+            self.line(format_args!("{}{{", if case.is_default { "default: " } else { "" }));
+            self.block(&case.body);
+            self.line(format_args!("}}"));
+        }
+        self.breakable.pop();
+        self.close(label);
+    }
+
+    fn close(&mut self, label: Label) {
+        match self.jumped_to.contains(&label) {
+            true => self.line(format_args!("}} after{}:;", label.0)),
+            false => self.line(format_args!("}}")),
+        }
+    }
+
+    /// Prints a line that held values may not move past.
+    fn effect(&mut self, line: Arguments<'_>) {
+        self.name_held();
+        self.line(line);
+    }
+
+    fn line(&mut self, line: Arguments<'_>) {
+        _ = writeln!(
+            self.text,
+            "{:indent$}{line}",
+            "",
+            indent = 4 * self.depth.min(DEEPEST_INDENT)
+        );
+    }
+}

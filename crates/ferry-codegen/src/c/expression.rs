@@ -1,0 +1,269 @@
+//! Prints the operations that give a value.
+
+use ferry_ir::{BinaryOp, CompareOp, HardwareId, Literal, Op, Scalar, TypeId, UnaryOp, Value};
+
+use super::body::Body;
+use super::{Printer, identifier};
+
+#[derive(Clone, Default)]
+pub(super) struct Expression {
+    pub text: String,
+    /// It needs no parentheses as an operand.
+    is_primary: bool,
+    /// For a pointer of the form `&place`.
+    place: Option<String>,
+}
+
+impl Expression {
+    pub fn primary(text: String) -> Self {
+        Self { text, is_primary: true, place: None }
+    }
+
+    pub fn compound(text: String) -> Self {
+        Self { text, is_primary: false, place: None }
+    }
+
+    pub fn address_of(place: String) -> Self {
+        Self { text: format!("&{place}"), is_primary: false, place: Some(place) }
+    }
+
+    pub fn operand(&self) -> String {
+        if self.is_primary { self.text.clone() } else { format!("({})", self.text) }
+    }
+
+    /// What this pointer points to, in a form that needs no parentheses.
+    pub fn pointee(&self) -> String {
+        self.place.clone().unwrap_or_else(|| format!("{}[0]", self.operand()))
+    }
+
+    pub fn cast(&self, to: &str) -> Self {
+        Self::compound(format!("({to}){}", self.operand()))
+    }
+}
+
+impl Body<'_, '_> {
+    pub(super) fn expression(&mut self, op: &Op, ty: TypeId) -> Expression {
+        let (module, function) = (self.printer.module, self.function);
+        let spelled = self.printer.names.of(ty);
+        match *op {
+            Op::Literal(literal) => self.printer.literal(literal),
+            Op::Null => Expression::compound(format!("({spelled})0")),
+            Op::Parameter(index) => {
+                let parameter = &function.parameters[index as usize];
+                let name = identifier(&parameter.name, 'p', index as usize);
+                match module.types.is_value(parameter.ty) {
+                    true => Expression::primary(name),
+                    false => Expression::address_of(name),
+                }
+            }
+            Op::Read(id) => {
+                Expression::primary(identifier(&function.variables[id].name, 's', id.index()))
+            }
+            Op::ObjectAddress(id) => {
+                Expression::address_of(identifier(&function.objects[id].name, 'o', id.index()))
+            }
+            Op::ConstantAddress(id) => {
+                let words = identifier(&module.constants[id].name, 'c', id.index());
+                Expression::primary(words).cast(&spelled)
+            }
+            Op::Unary(op, a) => self.unary(op, a),
+            Op::Binary(op, a, b) => self.binary(op, a, b),
+            Op::Compare(op, a, b) => {
+                let (a, b) = (self.take(a).operand(), self.take(b).operand());
+                Expression::compound(format!("{a} {} {b}", comparison(op)))
+            }
+            Op::Select(condition, a, b) => {
+                let [condition, a, b] = [condition, a, b].map(|value| self.take(value).operand());
+                self.narrowed(Expression::compound(format!("{condition} ? {a} : {b}")), ty)
+            }
+            Op::Convert(a) => {
+                let (from, a) = (self.scalar(a), self.take(a));
+                self.printer.convert(&a, from, self.scalar_type(ty))
+            }
+            Op::Bitcast(a) => {
+                let (from, a) = (self.scalar(a), self.take(a));
+                self.printer.bitcast(&a, from, self.scalar_type(ty))
+            }
+            Op::Intrinsic(intrinsic, ref operands) => {
+                let (scalar, operands) = (self.scalar_type(ty), self.take_list(operands));
+                self.printer.intrinsic(intrinsic, scalar, &operands)
+            }
+            Op::Compose(ref lanes) => {
+                let lanes = self.take_list(lanes);
+                self.printer.vector(ty, &lanes)
+            }
+            Op::Extract(vector, lane) => {
+                match (self.take(vector).operand(), self.printer.is_cuda()) {
+                    (vector, true) => Expression::primary(format!("{vector}.s[{lane}]")),
+                    (vector, false) => Expression::primary(format!("{vector}.s{lane:x}")),
+                }
+            }
+            Op::Offset { pointer, index } => {
+                let (pointer, index) = (self.take(pointer).operand(), self.take(index).text);
+                Expression::address_of(format!("{pointer}[{index}]"))
+            }
+            Op::Element { pointer, index } => self.element(pointer, index, &spelled),
+            Op::Field { pointer, field } => self.field(pointer, field),
+            Op::PointerCast(a) => self.take(a).cast(&spelled),
+            Op::PointerToInteger(a) | Op::IntegerToPointer(a) => {
+                self.take(a).cast("size_t").cast(&spelled)
+            }
+            Op::Load { pointer, volatile } => self.load(pointer, volatile),
+            Op::Atomic { op, pointer, value } => self.atomic(op, pointer, value),
+            Op::AtomicLoad { pointer, order } => self.atomic_load(pointer, order),
+            Op::Call(callee, ref arguments) => {
+                let name = self.printer.function_name(callee);
+                Expression::primary(format!("{name}({})", self.take_list(arguments)))
+            }
+            Op::Hardware(id, dimension) => self.printer.hardware(id, dimension),
+            Op::SubGroup(op) => self.sub_group(op, ty),
+            _ => unreachable!("`prepare` removes {op:?}"),
+        }
+    }
+
+    pub(super) fn scalar(&self, value: Value) -> Scalar {
+        self.scalar_type(self.function.values[value].ty)
+    }
+
+    fn scalar_type(&self, ty: TypeId) -> Scalar {
+        self.printer.module.types.as_scalar(ty).expect("the validator allows only a scalar here")
+    }
+
+    fn unary(&mut self, op: UnaryOp, a: Value) -> Expression {
+        let scalar = self.scalar(a);
+        let sign = match op {
+            UnaryOp::Negate => '-',
+            UnaryOp::Not if scalar == Scalar::Bool => '!',
+            UnaryOp::Not => '~',
+        };
+        let promoted = Expression::compound(format!("{sign}{}", self.take(a).operand()));
+        self.narrowed(promoted, scalar.id())
+    }
+
+    fn binary(&mut self, op: BinaryOp, a: Value, b: Value) -> Expression {
+        let scalar = self.scalar(a);
+        let (mut a, b) = (self.take(a), self.take(b).operand());
+        if scalar.bits() < 32 && matches!(op, BinaryOp::Multiply | BinaryOp::ShiftLeft) {
+            // Promoted to `int`, two shorts could overflow it.
+            a = a.cast("uint");
+        }
+        let promoted = Expression::compound(format!("{} {} {b}", a.operand(), operator(op)));
+        self.narrowed(promoted, scalar.id())
+    }
+
+    /// Undoes C's promotion to `int`.
+    fn narrowed(&mut self, promoted: Expression, ty: TypeId) -> Expression {
+        match self.printer.module.types.as_scalar(ty) {
+            Some(scalar) if scalar.is_integer() && scalar.bits() < 32 => {
+                promoted.cast(self.printer.names.scalar(scalar))
+            }
+            _ => promoted,
+        }
+    }
+}
+
+impl Printer<'_> {
+    pub(super) fn literal(&mut self, literal: Literal) -> Expression {
+        let scalar = literal.scalar;
+        let long = if self.is_cuda() { "ll" } else { "l" };
+        let text = match (scalar, literal.as_integer().unwrap_or_default()) {
+            (Scalar::Bool, value) => (value != 0).to_string(),
+            (Scalar::F32, _) if is_plain(f32::from_bits(literal.bits as u32).classify()) => {
+                format!("{:?}f", f32::from_bits(literal.bits as u32))
+            }
+            (Scalar::F64, _) if is_plain(f64::from_bits(literal.bits).classify()) => {
+                format!("{:?}", f64::from_bits(literal.bits))
+            }
+            (Scalar::F32 | Scalar::F64, _) => {
+                let bits = self.literal(Literal::from_bits(scalar.integer(false), literal.bits));
+                return self.bitcast(&bits, scalar.integer(false), scalar);
+            }
+            // The least value has no literal, since its magnitude does not fit.
+            (Scalar::I32, value) if value == i32::MIN.into() => format!("{} - 1", value + 1),
+            (Scalar::I64, value) if value == i64::MIN.into() => format!("{}{long} - 1", value + 1),
+            (Scalar::I32, value) => value.to_string(),
+            (Scalar::U32, value) => format!("{value}u"),
+            (Scalar::I64, value) => format!("{value}{long}"),
+            (Scalar::U64, value) => format!("{value}u{long}"),
+            (_, value) => format!("({}){value}", self.names.scalar(scalar)),
+        };
+        if text.starts_with(['-', '(']) {
+            Expression::compound(text)
+        } else {
+            Expression::primary(text)
+        }
+    }
+
+    pub(super) fn vector(&mut self, ty: TypeId, lanes: &str) -> Expression {
+        match (self.names.of(ty), self.is_cuda()) {
+            (name, true) => Expression::primary(format!("{name}{{{{{lanes}}}}}")),
+            (name, false) => Expression::compound(format!("({name})({lanes})")),
+        }
+    }
+
+    fn convert(&mut self, value: &Expression, from: Scalar, to: Scalar) -> Expression {
+        if to == Scalar::Bool {
+            Expression::compound(format!("{} != 0", value.operand()))
+        } else if from.is_float() && to.is_integer() {
+            Expression::primary(format!("{}({})", self.saturation(from, to), value.text))
+        } else {
+            value.cast(self.names.scalar(to))
+        }
+    }
+
+    fn bitcast(&mut self, value: &Expression, from: Scalar, to: Scalar) -> Expression {
+        let call = |name: &str| Expression::primary(format!("{name}({})", value.text));
+        let spelled = self.names.scalar(to);
+        match (from, to) {
+            _ if !from.is_float() && !to.is_float() => value.cast(spelled),
+            _ if !self.is_cuda() => call(&format!("as_{spelled}")),
+            (_, Scalar::F32) => call("__uint_as_float"),
+            (_, Scalar::F64) => call("__longlong_as_double"),
+            (Scalar::F32, _) => call("__float_as_uint").cast(spelled),
+            _ => call("__double_as_longlong").cast(spelled),
+        }
+    }
+
+    pub(super) fn hardware(&self, id: HardwareId, dimension: u8) -> Expression {
+        let (cuda, opencl) = match id {
+            HardwareId::LocalId => ("threadIdx", "get_local_id"),
+            HardwareId::LocalSize => ("blockDim", "get_local_size"),
+            HardwareId::GroupId => ("blockIdx", "get_group_id"),
+        };
+        match self.is_cuda() {
+            true => Expression::primary(format!("{cuda}.{}", ['x', 'y', 'z'][dimension as usize])),
+            false => Expression::compound(format!("(uint){opencl}({dimension})")),
+        }
+    }
+}
+
+/// Whether every compiler reads such a float's decimal form back exactly.
+fn is_plain(class: std::num::FpCategory) -> bool {
+    matches!(class, std::num::FpCategory::Normal | std::num::FpCategory::Zero)
+}
+
+fn operator(op: BinaryOp) -> &'static str {
+    match op {
+        BinaryOp::Add => "+",
+        BinaryOp::Subtract => "-",
+        BinaryOp::Multiply => "*",
+        BinaryOp::Divide => "/",
+        BinaryOp::Remainder => "%",
+        BinaryOp::ShiftLeft => "<<",
+        BinaryOp::ShiftRight => ">>",
+        BinaryOp::And => "&",
+        BinaryOp::Or => "|",
+        BinaryOp::Xor => "^",
+    }
+}
+
+fn comparison(op: CompareOp) -> &'static str {
+    match op {
+        CompareOp::Equal => "==",
+        CompareOp::NotEqual => "!=",
+        CompareOp::Less => "<",
+        CompareOp::LessEqual => "<=",
+        CompareOp::Greater => ">",
+        CompareOp::GreaterEqual => ">=",
+    }
+}

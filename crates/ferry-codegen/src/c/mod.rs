@@ -1,0 +1,98 @@
+//! Prints the IR as CUDA C++ or as OpenCL C.
+//!
+//! The user's names appear only as the letters and digits of made-up identifiers, and nothing else
+//! of the user's text appears at all.
+
+mod body;
+mod declarations;
+mod expression;
+mod functions;
+mod memory;
+mod support;
+mod types;
+
+use ferry_ir::Module;
+
+use self::support::Support;
+use self::types::TypeNames;
+
+/// CUDA takes no more than this as `__shared__` variables.
+const CUDA_STATIC_SHARED_BYTES: u64 = 48 << 10;
+/// The start of CUDA's dynamic shared memory is aligned for every vector type.
+pub const CUDA_SHARED_ALIGN: u64 = 128;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    Cuda,
+    /// OpenCL C 1.2, without sub-groups.
+    OpenCl,
+    /// The same with inline PTX, which gives NVIDIA's driver the sub-groups and device-wide fences
+    /// that its OpenCL C lacks.
+    NvidiaOpenCl,
+}
+
+pub struct Printed {
+    pub text: String,
+    /// One for each kernel of the module.
+    pub entries: Vec<Entry>,
+}
+
+pub struct Entry {
+    /// The kernel's name in the text.
+    pub symbol: String,
+    /// The local memory that the kernel declares.
+    pub local_bytes: u64,
+    /// In CUDA, how much of that lies at the start of dynamic shared memory. A local pointer
+    /// parameter is a `uint` offset into the same memory.
+    pub dynamic_bytes: u64,
+}
+
+/// Prints the output of [`ferry_ir::passes::prepare`].
+pub fn print(module: &Module, dialect: Dialect) -> Printed {
+    let mut printer = Printer {
+        module,
+        dialect,
+        names: TypeNames::new(&module.types, dialect),
+        support: Support::default(),
+        puns_types: dialect != Dialect::Cuda && memory::puns_types(module),
+    };
+    let constants = printer.constants();
+    let (functions, entries) = printer.functions();
+    let parts = [printer.preamble(), printer.names.definitions, printer.support.text];
+    let parts = parts.into_iter().chain([constants, functions]).filter(|part| !part.is_empty());
+    Printed { text: parts.collect::<Vec<_>>().join("\n"), entries }
+}
+
+struct Printer<'a> {
+    module: &'a Module,
+    dialect: Dialect,
+    names: TypeNames<'a>,
+    support: Support,
+    /// Accesses must be marked as able to alias any type. NVRTC assumes that by itself.
+    puns_types: bool,
+}
+
+impl Printer<'_> {
+    fn is_cuda(&self) -> bool {
+        self.dialect == Dialect::Cuda
+    }
+}
+
+/// An identifier that recalls `name`, and that its kind and index make unique and no keyword.
+fn identifier(name: &str, kind: char, index: usize) -> String {
+    let legal = name.chars().filter(|c| c.is_ascii_alphanumeric() || *c == '_');
+    let stem: String = legal.skip_while(|c| !c.is_ascii_alphabetic()).take(40).collect();
+    if stem.is_empty() { format!("{kind}{index}") } else { format!("{stem}_{kind}{index}") }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::identifier;
+
+    #[test]
+    fn a_name_can_never_be_code() {
+        assert_eq!(identifier("class", 'p', 0), "class_p0");
+        assert_eq!(identifier("__9x */ y;\n#if é", 'o', 3), "xyif_o3");
+        assert_eq!(identifier("é", 'v', 1), "v1");
+    }
+}

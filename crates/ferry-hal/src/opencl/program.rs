@@ -1,0 +1,91 @@
+//! Builds a module's kernels with the driver's compiler.
+
+use std::sync::Mutex;
+
+use ferry_codegen::c::{self, Dialect, Entry};
+use ferry_ir::passes::{Inlining, prepare};
+use ferry_ir::{AddressSpace, Module};
+use opencl3::context::Context;
+use opencl3::device::Device;
+use opencl3::program::Program;
+
+use crate::limits::require_local_memory;
+use crate::{Cache, Error, Handle, Kernel, Result};
+
+pub struct Compiler {
+    pub context: Context,
+    pub device: Device,
+    pub dialect: Dialect,
+    /// Names the device and its driver in the cache.
+    pub key: String,
+}
+
+pub struct OpenClKernel {
+    /// OpenCL keeps arguments in the kernel, so one launch at a time sets them.
+    pub kernel: Mutex<opencl3::kernel::Kernel>,
+    /// The position and name of each parameter that points to constant memory.
+    pub constant_parameters: Vec<(usize, String)>,
+    pub constant_limit: u64,
+}
+
+impl Compiler {
+    pub fn build(&self, module: &Module, cache: &dyn Cache) -> Result<Vec<Kernel>> {
+        if module.kernels.is_empty() {
+            return Ok(Vec::new());
+        }
+        let module = prepare(module, Inlining::WhereNeeded)?;
+        let printed = c::print(&module, self.dialect);
+        require_local_memory(&module, &printed.entries, self.device.local_mem_size()?)?;
+        let options = if module.math.relaxed { "-w -cl-fast-relaxed-math" } else { "-w" };
+        let program = self.program(&printed.text, options, cache)?;
+        let kernels = module.kernels.iter().zip(&printed.entries);
+        kernels.map(|(kernel, entry)| self.kernel(&program, &module, kernel, entry)).collect()
+    }
+
+    fn program(&self, text: &str, options: &str, cache: &dyn Cache) -> Result<Program> {
+        let key = [self.key.as_bytes(), options.as_bytes(), text.as_bytes()];
+        let from_binary = |binary: Vec<u8>| {
+            Program::create_and_build_from_binary(&self.context, &[&binary], options).ok()
+        };
+        // A driver may refuse its own earlier binary, and then the entry is made anew.
+        if let Some(program) = cache.load(&key).and_then(from_binary) {
+            return Ok(program);
+        }
+        let mut program = Program::create_from_source(&self.context, text)?;
+        if let Err(error) = program.build(&[self.device.id()], options) {
+            let log = program.get_build_log(self.device.id()).unwrap_or_default();
+            return Err(Error::Driver(format!("the OpenCL compiler gave {error}:\n{log}")));
+        }
+        if let Some(binary) = program.get_binaries()?.first().filter(|binary| !binary.is_empty()) {
+            cache.store(&key, binary);
+        }
+        Ok(program)
+    }
+
+    fn kernel(
+        &self,
+        program: &Program,
+        module: &Module,
+        signature: &ferry_ir::Kernel,
+        entry: &Entry,
+    ) -> Result<Kernel> {
+        let kernel = opencl3::kernel::Kernel::create(program, &entry.symbol)?;
+        let local_items = kernel.get_work_group_size(self.device.id())? as u32;
+        let is_constant =
+            |ty| matches!(module.types.as_pointer(ty), Some((AddressSpace::Constant, _)));
+        let parameters = module.functions[signature.function].parameters.iter().enumerate();
+        let constant_parameters = parameters
+            .filter(|(_, p)| is_constant(p.ty))
+            .map(|(i, p)| (i, p.name.clone()))
+            .collect();
+        let constant_limit = self.device.max_constant_buffer_size()?;
+        let kernel =
+            OpenClKernel { kernel: Mutex::new(kernel), constant_parameters, constant_limit };
+        Ok(Kernel {
+            handle: Handle::new(kernel),
+            signature: signature.clone(),
+            local_items,
+            local_memory_bytes: entry.local_bytes,
+        })
+    }
+}
