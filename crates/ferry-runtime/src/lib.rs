@@ -1,1 +1,46 @@
-//! Internal to Ferry: devices, buffers, programs, queues and events.
+//! Internal to Ferry: devices, buffers, programs, queues and events. The `ferry` crate re-exports
+//! what is public here, and is the one to depend on.
+
+mod argument;
+mod backend;
+mod buffer;
+mod cache;
+mod compile;
+mod device;
+mod element;
+mod error;
+mod event;
+mod grid;
+mod group_size;
+mod launch;
+mod memory;
+mod parameter;
+mod pool;
+mod program;
+mod queue;
+mod slices;
+mod source;
+mod timeline;
+
+pub use argument::Arg;
+pub use backend::Backend;
+pub use buffer::Buffer;
+pub use compile::{Checked, check};
+pub use device::{Device, DeviceKind};
+pub use element::{DataType, Element, ScalarType};
+pub use error::{Error, ErrorKind, Result};
+pub use event::Event;
+pub use grid::{Extent, Grid};
+pub use parameter::{Parameter, ParameterKind};
+pub use program::{Kernel, Program};
+pub use queue::{Download, Queue};
+pub use source::{BuildOptions, Source};
+
+/// Locks a mutex whose data stays whole even if a holder panicked.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}
+
+/// For threads that run passes and emitters, which recurse as deep as the IR nests. Only the pages
+/// that are used take memory.
+const COMPILER_STACK_BYTES: usize = 64 << 20;

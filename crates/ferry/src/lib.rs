@@ -1,1 +1,34 @@
 //! Run OpenCL C kernels on any GPU, or on the CPU, through one API.
+//!
+//! ```
+//! use ferry::{Buffer, Device, Program, args};
+//!
+//! let device = Device::preferred()?;
+//! let source = "kernel void scale(float a, global float *x) { x[get_global_id(0)] *= a; }";
+//! let scale = Program::build(&device, source)?.kernel("scale")?;
+//!
+//! let x = Buffer::from_slice(&device, &[1.0f32, 2.0, 3.0])?;
+//! scale.launch(x.len(), args![10, &x])?;
+//! assert_eq!(x.to_vec()?, [10.0, 20.0, 30.0]);
+//! # Ok::<(), ferry::Error>(())
+//! ```
+//!
+//! A launch returns at once, and reading a buffer waits for the commands that write it. Every type
+//! here is `Send` and `Sync`, and devices, buffers, programs, kernels, queues and events are cheap
+//! handles to clone.
+
+#![warn(missing_docs)]
+
+pub use ferry_runtime::{
+    Arg, Backend, Buffer, BuildOptions, Checked, DataType, Device, DeviceKind, Download, Element,
+    Error, ErrorKind, Event, Extent, Grid, Kernel, Parameter, ParameterKind, Program, Queue,
+    Result, ScalarType, Source, check,
+};
+
+/// The arguments of a launch, each converted with [`Arg::from`].
+#[macro_export]
+macro_rules! args {
+    ($($argument:expr),* $(,)?) => {
+        &[$($crate::Arg::from($argument)),*]
+    };
+}

@@ -1,0 +1,215 @@
+//! Arguments, and their check against a kernel's parameters.
+
+use std::fmt;
+use std::sync::Arc;
+
+use ferry_ir::{Literal, Scalar};
+
+use crate::buffer::{Buffer, Storage};
+use crate::device::Device;
+use crate::element::{DataType, Element, as_bytes};
+use crate::error::{Error, Result};
+use crate::memory::Block;
+use crate::parameter::{Parameter, ParameterKind};
+
+/// One argument of a launch. `args![...]` makes a list of them from
+///
+/// - numbers, and arrays of numbers for vectors, which are converted by value to the parameter's
+///   type (a fraction or a value out of range is an error);
+/// - `&buffer`, whose element type must be the parameter's;
+/// - `&value` of any [`Element`], for a struct;
+/// - [`Arg::local`] and the other constructors here.
+#[derive(Clone)]
+pub struct Arg<'a>(Given<'a>);
+
+#[derive(Clone)]
+enum Given<'a> {
+    Scalar(Literal),
+    Vector(Vec<Literal>),
+    Bytes(&'a [u8], DataType),
+    Buffer(&'a Storage, DataType),
+    Local(usize),
+    Null,
+}
+
+/// An argument that has been checked, and owns what it needs.
+pub(crate) enum Bound {
+    Value(Vec<u8>),
+    Buffer { block: Arc<Block>, bytes: u64, read_only: bool },
+    Local(u64),
+    Null,
+}
+
+impl<'a> Arg<'a> {
+    /// Local memory for this many elements of the parameter's type.
+    pub fn local(elements: usize) -> Self {
+        Self(Given::Local(elements))
+    }
+
+    /// A null pointer in place of a buffer.
+    pub fn null() -> Self {
+        Self(Given::Null)
+    }
+
+    /// A value given as its bytes, of which only the number is checked.
+    pub fn bytes(bytes: &'a [u8]) -> Self {
+        Self(Given::Bytes(bytes, DataType::Void))
+    }
+
+    /// A buffer whose bytes are taken as the parameter's type, whatever its own.
+    pub fn untyped<T: Element>(buffer: &'a Buffer<T>) -> Self {
+        Self(Given::Buffer(buffer.storage(), DataType::Void))
+    }
+
+    pub(crate) fn bind(&self, parameter: &Parameter, device: &Device) -> Result<Bound> {
+        let wanted = parameter.data_type();
+        let refuse = |why: String| Error::invalid(format!("parameter `{parameter}` {why}"));
+        match (parameter.kind(), &self.0) {
+            (ParameterKind::Value, Given::Scalar(number)) => {
+                encode(&[*number], wanted).map(Bound::Value).map_err(refuse)
+            }
+            (ParameterKind::Value, Given::Vector(numbers)) => {
+                encode(numbers, wanted).map(Bound::Value).map_err(refuse)
+            }
+            (ParameterKind::Value, &Given::Bytes(bytes, given)) => {
+                if bytes.len() != wanted.bytes() {
+                    let why = format!("takes {} bytes, and got {}", wanted.bytes(), bytes.len());
+                    return Err(refuse(why));
+                }
+                require_compatible(given, wanted, "a value").map_err(refuse)?;
+                Ok(Bound::Value(bytes.to_vec()))
+            }
+            (ParameterKind::Buffer, &Given::Buffer(storage, given)) => {
+                device.require_own(&storage.device, format_args!("`{}`", parameter.name()))?;
+                require_compatible(given, wanted, "a buffer").map_err(refuse)?;
+                let (bytes, each) = (storage.bytes, wanted.bytes());
+                if bytes % each as u64 != 0 {
+                    let why = format!("has elements of {each} bytes, and got {bytes} bytes in all");
+                    return Err(refuse(why));
+                }
+                let (block, read_only) = (storage.block.clone(), parameter.is_read_only());
+                Ok(if bytes == 0 { Bound::Null } else { Bound::Buffer { block, bytes, read_only } })
+            }
+            (ParameterKind::Buffer, Given::Null) => Ok(Bound::Null),
+            (ParameterKind::Local, Given::Local(0)) => {
+                Err(refuse("needs at least one element".to_owned()))
+            }
+            (ParameterKind::Local, &Given::Local(elements)) => {
+                Ok(Bound::Local((elements as u64).saturating_mul(wanted.bytes() as u64)))
+            }
+            (kind, _) => {
+                let takes = match kind {
+                    ParameterKind::Value => "a value",
+                    ParameterKind::Buffer => "a buffer",
+                    ParameterKind::Local => "local memory",
+                };
+                Err(refuse(format!("takes {takes}, and got {self:?}")))
+            }
+        }
+    }
+}
+
+/// Scalars may fill vectors of the same scalar, except 3-vectors, whose padding they would not have.
+fn require_compatible(
+    given: DataType,
+    wanted: DataType,
+    what: &str,
+) -> std::result::Result<(), String> {
+    let compatible = match (given, wanted) {
+        (DataType::Void, _) | (_, DataType::Void) => true,
+        (DataType::Number { scalar: a, lanes: have }, DataType::Number { scalar: b, lanes }) => {
+            a.stored_as() == b.stored_as() && (lanes != 3 || have == 4)
+        }
+        _ => given.bytes() == wanted.bytes(),
+    };
+    let hint = match wanted {
+        _ if compatible => return Ok(()),
+        DataType::Number { lanes: 3, .. } => "; a 3-vector takes the room of four lanes".to_owned(),
+        DataType::Opaque { bytes } => format!("; its own type has {bytes} bytes"),
+        _ => String::new(),
+    };
+    Err(format!("cannot take {what} of {given}{hint}"))
+}
+
+fn encode(numbers: &[Literal], wanted: DataType) -> std::result::Result<Vec<u8>, String> {
+    let DataType::Number { scalar, lanes } = wanted else {
+        return Err("takes a struct, and got a number".to_owned());
+    };
+    if numbers.len() != usize::from(lanes) && (lanes, numbers.len()) != (3, 4) {
+        return Err(format!("takes {lanes} number(s), and got {}", numbers.len()));
+    }
+    let mut bytes = vec![0; wanted.bytes()];
+    for (lane, &number) in bytes.chunks_mut(scalar.bytes()).zip(numbers) {
+        let converted = by_value(number, scalar.stored_as())
+            .ok_or_else(|| format!("cannot hold the value {number}"))?;
+        lane.copy_from_slice(&converted.bits.to_le_bytes()[..lane.len()]);
+    }
+    Ok(bytes)
+}
+
+/// The same number in another type: exactly for an integer, and rounded for a float.
+fn by_value(number: Literal, to: Scalar) -> Option<Literal> {
+    if number.scalar == to {
+        return Some(number);
+    }
+    let converted = number.convert(to);
+    let is_same = match (number.as_float(), converted.as_float()) {
+        (Some(before), Some(after)) => before.is_finite() == after.is_finite(),
+        (Some(before), None) => {
+            before.fract() == 0.0 && converted.as_integer() == Some(before as i128)
+        }
+        (None, Some(_)) => true,
+        (None, None) => number.as_integer() == converted.as_integer(),
+    };
+    is_same.then_some(converted)
+}
+
+macro_rules! number_arguments {
+    ($($rust:ty => $scalar:ident $bits:expr,)*) => {$(
+        impl From<$rust> for Arg<'_> {
+            fn from(number: $rust) -> Self {
+                Self(Given::Scalar(Literal::from_bits(Scalar::$scalar, $bits(number) as u64)))
+            }
+        }
+
+        impl<const N: usize> From<[$rust; N]> for Arg<'_> {
+            fn from(lanes: [$rust; N]) -> Self {
+                let literal = |lane| Literal::from_bits(Scalar::$scalar, $bits(lane) as u64);
+                Self(Given::Vector(lanes.map(literal).to_vec()))
+            }
+        }
+    )*};
+}
+
+number_arguments! {
+    i8 => I8 i8::cast_unsigned, u8 => U8 u8::from,
+    i16 => I16 i16::cast_unsigned, u16 => U16 u16::from,
+    i32 => I32 i32::cast_unsigned, u32 => U32 u32::from,
+    i64 => I64 i64::cast_unsigned, u64 => U64 u64::from, usize => U64 usize::from,
+    f32 => F32 f32::to_bits, f64 => F64 f64::to_bits,
+}
+
+impl<'a, T: Element> From<&'a Buffer<T>> for Arg<'a> {
+    fn from(buffer: &'a Buffer<T>) -> Self {
+        Self(Given::Buffer(buffer.storage(), T::TYPE))
+    }
+}
+
+impl<'a, T: Element> From<&'a T> for Arg<'a> {
+    fn from(value: &'a T) -> Self {
+        Self(Given::Bytes(as_bytes(std::slice::from_ref(value)), T::TYPE))
+    }
+}
+
+impl fmt::Debug for Arg<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            Given::Scalar(number) => write!(f, "the number {number}"),
+            Given::Vector(numbers) => write!(f, "{} numbers", numbers.len()),
+            Given::Bytes(bytes, _) => write!(f, "a value of {} bytes", bytes.len()),
+            Given::Buffer(storage, _) => write!(f, "a buffer of {} bytes", storage.bytes),
+            Given::Local(elements) => write!(f, "{elements} elements of local memory"),
+            Given::Null => f.write_str("a null pointer"),
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! Typed memory on a device.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::device::Device;
+use crate::element::{Element, as_bytes, as_bytes_mut, zeroed};
+use crate::error::{Error, ErrorKind, Result};
+use crate::event::Event;
+use crate::memory::{self, Access, Block};
+use crate::pool::Reuse;
+use crate::timeline::Work;
+
+/// Elements in a device's memory. Clones share that memory, and commands keep it alive.
+///
+/// Commands and the methods here take effect on a buffer in the order in which they were given,
+/// whichever queues and threads they came from.
+pub struct Buffer<T: Element>(Arc<Storage>, PhantomData<T>);
+
+/// A block on loan from the pool.
+pub(crate) struct Storage {
+    pub device: Device,
+    pub block: Arc<Block>,
+    pub bytes: u64,
+}
+
+impl<T: Element> Buffer<T> {
+    /// A buffer with a copy of `elements`.
+    pub fn from_slice(device: &Device, elements: &[T]) -> Result<Self> {
+        let buffer = Self::uninitialised(device, elements.len(), Reuse::OnlyIdle)?;
+        buffer.write(0, elements)?;
+        Ok(buffer)
+    }
+
+    /// A buffer of `len` elements whose bytes are all zero.
+    pub fn zeros(device: &Device, len: usize) -> Result<Self> {
+        let buffer = Self::uninitialised(device, len, Reuse::Any)?;
+        let Storage { block, bytes, .. } = buffer.storage();
+        let (zeroed, bytes) = (block.clone(), bytes.max(&1).next_multiple_of(16));
+        let work = Work::on_stream(bytes / 16, move |stream| {
+            // SAFETY: the timeline runs this after every other user of the claimed block.
+            unsafe { stream.zero(&zeroed.memory, bytes) }.map_err(Error::from_hal)
+        });
+        device.context()?.default_timeline.submit(&[(block, Access::Overwrite)], work)?;
+        Ok(buffer)
+    }
+
+    fn uninitialised(device: &Device, len: usize, reuse: Reuse) -> Result<Self> {
+        const { assert!(size_of::<T>() > 0, "a buffer's elements must have a size") };
+        let bytes = (len as u64).saturating_mul(size_of::<T>() as u64);
+        let block = device.context()?.pool.take(device, bytes, reuse)?;
+        Ok(Self(Arc::new(Storage { device: device.clone(), block, bytes }), PhantomData))
+    }
+
+    /// The number of elements.
+    pub fn len(&self) -> usize {
+        (self.0.bytes / size_of::<T>() as u64) as usize
+    }
+
+    /// Whether it has no elements.
+    pub fn is_empty(&self) -> bool {
+        self.0.bytes == 0
+    }
+
+    /// The device that holds it.
+    pub fn device(&self) -> &Device {
+        &self.0.device
+    }
+
+    /// Waits for the commands that write it, and gives all its elements.
+    pub fn to_vec(&self) -> Result<Vec<T>> {
+        let mut elements = host_vec(self.len())?;
+        self.read(0, &mut elements)?;
+        Ok(elements)
+    }
+
+    /// Waits for the commands that write it, and fills `elements` from index `start` on.
+    pub fn read(&self, start: usize, elements: &mut [T]) -> Result<()> {
+        let range = self.byte_range(start, elements.len())?;
+        // SAFETY: `access_now` calls this once every writer has finished.
+        let read = || unsafe { self.0.read(range.start, as_bytes_mut(elements)) };
+        self.0.access_now(Access::Read, read)
+    }
+
+    /// Waits for the commands that use it, and copies `elements` to index `start` on.
+    pub fn write(&self, start: usize, elements: &[T]) -> Result<()> {
+        let range = self.byte_range(start, elements.len())?;
+        // SAFETY: `access_now` calls this once every other user has finished.
+        let write = || unsafe { self.0.write(range.start, as_bytes(elements)) };
+        self.0.access_now(self.0.write_access(&range), write)
+    }
+
+    pub(crate) fn storage(&self) -> &Storage {
+        &self.0
+    }
+
+    pub(crate) fn byte_range(&self, start: usize, count: usize) -> Result<Range<u64>> {
+        let (len, size) = (self.len(), size_of::<T>() as u64);
+        match start.checked_add(count) {
+            Some(end) if end <= len => Ok(start as u64 * size..end as u64 * size),
+            _ => Err(Error::invalid(format!(
+                "{count} elements from index {start} on do not fit in a buffer of {len}"
+            ))),
+        }
+    }
+}
+
+/// Zeroed elements, or an error where the host has no room for them.
+pub(crate) fn host_vec<T: Element>(len: usize) -> Result<Vec<T>> {
+    let mut elements = Vec::new();
+    elements.try_reserve_exact(len).map_err(|_| {
+        let message = format!("out of memory: the host has no room for {len} elements");
+        Error::new(ErrorKind::OutOfMemory, message)
+    })?;
+    elements.resize(len, zeroed());
+    Ok(elements)
+}
+
+impl Storage {
+    pub fn write_access(&self, range: &Range<u64>) -> Access {
+        if *range == (0..self.bytes) { Access::Overwrite } else { Access::Update }
+    }
+
+    /// Runs `transfer` on this thread, in its turn among the commands that use the block.
+    fn access_now(&self, access: Access, transfer: impl FnOnce() -> Result<()>) -> Result<()> {
+        let (event, promise) = Event::on_host();
+        let order = &self.device.context()?.claim_order;
+        let dependencies = memory::claim(order, &[(&self.block, access)], &event);
+        let outcome = memory::wait_for(&dependencies, Event::wait).and_then(|()| transfer());
+        promise.keep(outcome.clone());
+        outcome
+    }
+
+    /// # Safety
+    /// Nothing writes the block meanwhile, and the range is inside it.
+    pub unsafe fn read(&self, offset: u64, data: &mut [u8]) -> Result<()> {
+        if data.is_empty() {
+            return Ok(());
+        }
+        let hal = &self.device.context()?.hal;
+        // SAFETY: the caller's promise is the device's condition.
+        unsafe { hal.read(&self.block.memory, offset, data) }.map_err(Error::from_hal)
+    }
+
+    /// # Safety
+    /// Nothing else uses the block meanwhile, and the range is inside it.
+    pub unsafe fn write(&self, offset: u64, data: &[u8]) -> Result<()> {
+        if data.is_empty() {
+            return Ok(());
+        }
+        let hal = &self.device.context()?.hal;
+        // SAFETY: the caller's promise is the device's condition.
+        unsafe { hal.write(&self.block.memory, offset, data) }.map_err(Error::from_hal)
+    }
+}
+
+impl Drop for Storage {
+    fn drop(&mut self) {
+        if let Ok(context) = self.device.context() {
+            context.pool.give_back(&self.device, self.block.clone());
+        }
+    }
+}
+
+impl<T: Element> Clone for Buffer<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone(), PhantomData)
+    }
+}
+
+impl<T: Element> fmt::Debug for Buffer<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Buffer({} of {} on {})", self.len(), T::TYPE, self.device().id())
+    }
+}

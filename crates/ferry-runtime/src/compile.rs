@@ -1,0 +1,91 @@
+//! From source to a back end: runs the front end, and puts a target's refusal at the user's line.
+
+use ferry_clc::{Compiled, Sources};
+use ferry_ir::passes::Unsupported;
+use ferry_ir::{Capabilities, Location, Module};
+
+use crate::COMPILER_STACK_BYTES;
+use crate::backend::Backend;
+use crate::error::{Error, ErrorKind, Result};
+use crate::source::{BuildOptions, Files, Source};
+
+/// What [`check`] found.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Checked {
+    /// The names of the kernels.
+    pub kernels: Vec<String>,
+    /// The compiler's warnings, each ready to print.
+    pub warnings: Vec<String>,
+    /// The generated code, for reading. Its form may change.
+    pub code: String,
+}
+
+/// Compiles for a typical device of a back end, with no device or driver needed.
+pub fn check(
+    target: Backend,
+    source: impl Into<Source>,
+    options: &BuildOptions,
+) -> Result<Checked> {
+    let capabilities = target.hal().typical_capabilities().map_err(Error::from_hal)?;
+    let emit = |module: &Module| {
+        let kernels = module.kernels.iter().map(|kernel| kernel.name.clone()).collect();
+        Ok((kernels, target.hal().emit(module)?))
+    };
+    let ((kernels, code), warnings) =
+        compile(target, &capabilities, &source.into(), options, emit)?;
+    Ok(Checked { kernels, warnings, code })
+}
+
+/// Gives what `back_end` makes of the module, and the warnings.
+pub(crate) fn compile<T: Send>(
+    target: Backend,
+    capabilities: &Capabilities,
+    source: &Source,
+    options: &BuildOptions,
+    back_end: impl FnOnce(&Module) -> ferry_hal::Result<T> + Send,
+) -> Result<(T, Vec<String>)> {
+    let run = || {
+        let Compiled { module, warnings, sources } = front_end(capabilities, source, options)?;
+        let built = back_end(&module).map_err(|error| match error {
+            ferry_hal::Error::Unsupported(refusal) => render(&refusal, &sources),
+            error => Error::from_hal(error),
+        })?;
+        Ok((built, warnings))
+    };
+    let outcome: Result<_> = std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(COMPILER_STACK_BYTES);
+        let running = thread.spawn_scoped(scope, run).map_err(Error::no_thread)?;
+        running.join().map_err(Error::from_panic)?
+    });
+    outcome.map_err(|error| {
+        // Only the CPU is tried, since asking a GPU would start its driver.
+        let is_particular = error.kind() == ErrorKind::Unsupported && target != Backend::Cpu;
+        if is_particular && check(Backend::Cpu, source, options).is_ok() {
+            let message =
+                format!("{}\nThe device `cpu` can run this.", error.to_string().trim_end());
+            return Error::new(ErrorKind::Unsupported, message);
+        }
+        error
+    })
+}
+
+fn front_end(
+    capabilities: &Capabilities,
+    source: &Source,
+    options: &BuildOptions,
+) -> Result<Compiled> {
+    let Source { name, text } = source;
+    let compiled = ferry_clc::compile(name, text, &options.compiler, capabilities, &Files);
+    let compiled = compiled.map_err(|failure| match failure.missing_capability() {
+        true => Error::new(ErrorKind::Unsupported, failure.to_string()),
+        false => Error::new(ErrorKind::Compile, failure.to_string()),
+    })?;
+    ferry_ir::validate(&compiled.module).map_err(Error::internal)?;
+    Ok(compiled)
+}
+
+fn render(refusal: &Unsupported, sources: &Sources) -> Error {
+    let Location { file, line, column } = refusal.location;
+    Error::new(ErrorKind::Unsupported, sources.render_at(file, line, column, &refusal.message))
+}

@@ -1,0 +1,224 @@
+//! Devices, and the choice among them.
+
+use std::fmt;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use ferry_hal::{Adapter, DeviceInfo};
+
+use crate::backend::Backend;
+use crate::error::{Error, ErrorKind, Result};
+use crate::pool::Pool;
+use crate::queue::Queue;
+use crate::timeline::Timeline;
+
+/// A GPU or the CPU, as one back end reaches it. Clones are the same device, and its driver
+/// context is made on first use.
+#[derive(Clone)]
+pub struct Device(Arc<Inner>);
+
+struct Inner {
+    backend: Backend,
+    id: String,
+    adapter: Adapter,
+    context: OnceLock<Result<Context>>,
+}
+
+/// A device that is open.
+pub(crate) struct Context {
+    pub hal: Box<dyn ferry_hal::Device>,
+    pub pool: Pool,
+    pub default_timeline: Arc<Timeline>,
+    /// Held while a command claims its buffers, which puts all commands in one order, so that
+    /// they can never wait for one another in a circle.
+    pub claim_order: Arc<Mutex<()>>,
+}
+
+/// What sort of processor a device is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum DeviceKind {
+    /// A real GPU.
+    Gpu,
+    /// The host's processor, which includes a GPU emulated in software.
+    Cpu,
+}
+
+impl Device {
+    pub(crate) fn new(backend: Backend, index: usize, adapter: Adapter) -> Self {
+        let id = match backend {
+            Backend::Cpu => backend.name().to_owned(),
+            _ => format!("{backend}:{index}"),
+        };
+        Self(Arc::new(Inner { backend, id, adapter, context: OnceLock::new() }))
+    }
+
+    /// The device that `FERRY_DEVICE` names; without it the best real GPU; without one the CPU.
+    pub fn preferred() -> Result<Self> {
+        if let Some(id) = std::env::var_os("FERRY_DEVICE").filter(|id| !id.is_empty()) {
+            let with_origin = |e: Error| Error::new(e.kind(), format!("FERRY_DEVICE: {e}"));
+            return Self::by_id(&id.to_string_lossy()).map_err(with_origin);
+        }
+        let mut integrated = None;
+        for backend in Backend::ALL.iter().filter(|&&backend| backend != Backend::Cpu) {
+            for device in backend.devices().unwrap_or_default() {
+                match device.info().kind {
+                    ferry_hal::DeviceKind::DiscreteGpu => return Ok(device),
+                    ferry_hal::DeviceKind::IntegratedGpu => _ = integrated.get_or_insert(device),
+                    ferry_hal::DeviceKind::Cpu => {}
+                }
+            }
+        }
+        integrated.map_or_else(|| Self::by_id("cpu"), Ok)
+    }
+
+    /// The device with an id such as `cpu`, `cuda:1` or `opencl` (which is `opencl:0`). Only its
+    /// own back end is started, and a missing device is an error.
+    pub fn by_id(id: &str) -> Result<Self> {
+        let (name, index) = id.split_once(':').unwrap_or((id, "0"));
+        let (Ok(backend), Ok(index)) = (name.parse::<Backend>(), index.parse::<usize>()) else {
+            return Err(Error::invalid(format!(
+                "`{id}` is not a device id; ids are cpu, cuda:N, opencl:N, vulkan:N, metal:N \
+                 and dx12:N"
+            )));
+        };
+        let missing = |why| Error::new(ErrorKind::NoDevice, format!("no device `{id}`: {why}"));
+        let devices = backend.devices().map_err(|why| missing(why.to_string()))?;
+        devices.get(index).cloned().ok_or_else(|| {
+            let ids: Vec<_> = devices.iter().map(Self::id).collect();
+            missing(format!("this back end has only {}", ids.join(", ")))
+        })
+    }
+
+    /// Every device of every back end. This starts all their drivers.
+    pub fn all() -> Vec<Self> {
+        Backend::ALL.iter().flat_map(|backend| backend.devices().unwrap_or_default()).collect()
+    }
+
+    /// Such as `cuda:0`.
+    pub fn id(&self) -> &str {
+        &self.0.id
+    }
+
+    /// The maker's name for it.
+    pub fn name(&self) -> &str {
+        &self.info().name
+    }
+
+    /// The driver's name and version.
+    pub fn driver(&self) -> &str {
+        &self.info().driver
+    }
+
+    /// The back end that reaches it.
+    pub fn backend(&self) -> Backend {
+        self.0.backend
+    }
+
+    /// Whether it is a real GPU.
+    pub fn kind(&self) -> DeviceKind {
+        match self.info().kind {
+            ferry_hal::DeviceKind::Cpu => DeviceKind::Cpu,
+            _ => DeviceKind::Gpu,
+        }
+    }
+
+    /// Whether both are one card, or both the host's processor, whichever back ends reach them.
+    pub fn is_same_hardware(&self, other: &Self) -> bool {
+        self == other
+            || (self.kind() == DeviceKind::Cpu && other.kind() == DeviceKind::Cpu)
+            || self.info().identity.is_same_card(&other.info().identity)
+    }
+
+    /// Its memory in bytes, where the driver says.
+    pub fn memory_bytes(&self) -> Option<u64> {
+        self.info().limits.memory_bytes
+    }
+
+    /// The size of the largest buffer.
+    pub fn max_buffer_bytes(&self) -> u64 {
+        self.info().limits.buffer_bytes
+    }
+
+    /// The local memory that one work-group can have.
+    pub fn local_memory_bytes(&self) -> u64 {
+        self.info().limits.local_memory_bytes
+    }
+
+    /// The most work-items in a group. A kernel's own limit can be lower.
+    pub fn max_local_items(&self) -> u32 {
+        self.info().limits.local_items
+    }
+
+    /// Its multiprocessors or cores, where the driver says.
+    pub fn compute_units(&self) -> Option<u32> {
+        self.info().limits.compute_units
+    }
+
+    /// Whether kernels can use `double`.
+    pub fn has_doubles(&self) -> bool {
+        self.info().capabilities.doubles
+    }
+
+    /// Whether kernels can use `long` and `ulong`. Without them `size_t` has 32 bits.
+    pub fn has_longs(&self) -> bool {
+        self.info().capabilities.longs
+    }
+
+    /// Whether kernels can use atomic functions on 64-bit integers.
+    pub fn has_long_atomics(&self) -> bool {
+        self.info().capabilities.long_atomics
+    }
+
+    /// Whether `float` arithmetic keeps subnormal numbers instead of flushing them to zero.
+    pub fn has_float_subnormals(&self) -> bool {
+        self.info().capabilities.float_subnormals
+    }
+
+    /// The queue that [`Kernel::launch`](crate::Kernel::launch) uses.
+    pub fn default_queue(&self) -> Result<Queue> {
+        Ok(Queue { device: self.clone(), timeline: self.context()?.default_timeline.clone() })
+    }
+
+    pub(crate) fn info(&self) -> &DeviceInfo {
+        &self.0.adapter.info
+    }
+
+    pub(crate) fn context(&self) -> Result<&Context> {
+        let open = || {
+            let hal = (self.0.adapter.open)().map_err(Error::from_hal)?;
+            let claim_order = Arc::default();
+            let default_timeline = Timeline::new(&*hal, self.info(), Arc::clone(&claim_order))?;
+            Ok(Context { hal, pool: Pool::default(), default_timeline, claim_order })
+        };
+        let with_id = |e: &Error| Error::new(e.kind(), format!("cannot open {}: {e}", self.id()));
+        self.0.context.get_or_init(open).as_ref().map_err(with_id)
+    }
+
+    /// An error unless `what`, which lives on `owner`, can be used here.
+    pub(crate) fn require_own(&self, owner: &Self, what: fmt::Arguments<'_>) -> Result<()> {
+        if self == owner {
+            return Ok(());
+        }
+        Err(Error::invalid(format!("{what} belongs to {}, not to {}", owner.id(), self.id())))
+    }
+}
+
+impl PartialEq for Device {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for Device {}
+
+impl fmt::Display for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ({})", self.id(), self.name())
+    }
+}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Device").field(&self.id()).finish()
+    }
+}

@@ -1,0 +1,137 @@
+//! The range of work-items that a launch covers.
+
+use crate::error::{Error, Result};
+
+/// One to three numbers, made from an integer, an array or a slice: `1024`, `[640, 480]`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Extent {
+    dimensions: usize,
+    /// Wide enough for every integer type, so that a negative number is reported at the launch.
+    numbers: [i128; 3],
+}
+
+/// The work-items of a launch. An [`Extent`] converts to a grid of that size.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Grid {
+    global: Extent,
+    local: Option<Extent>,
+    offset: Option<Extent>,
+}
+
+/// A grid whose numbers make sense, padded to three dimensions.
+pub(crate) struct Shape {
+    pub dimensions: u32,
+    pub global: [u64; 3],
+    pub local: Option<[u64; 3]>,
+    pub offset: [u64; 3],
+}
+
+impl Grid {
+    /// A grid with this many items along each dimension. With none, a launch does nothing.
+    pub fn new(global: impl Into<Extent>) -> Self {
+        Self { global: global.into(), local: None, offset: None }
+    }
+
+    /// Sets the size of a work-group, which Ferry chooses otherwise. It need not divide the
+    /// grid: the last group is then smaller.
+    #[must_use]
+    pub fn local(self, size: impl Into<Extent>) -> Self {
+        Self { local: Some(size.into()), ..self }
+    }
+
+    /// Sets the global id of the first item.
+    #[must_use]
+    pub fn offset(self, first: impl Into<Extent>) -> Self {
+        Self { offset: Some(first.into()), ..self }
+    }
+
+    pub(crate) fn shape(&self, size_type_bits: u32) -> Result<Shape> {
+        let dimensions = self.global.dimensions;
+        if !(1..=3).contains(&dimensions) {
+            return Err(Error::invalid(format!("a grid has 1 to 3 dimensions, not {dimensions}")));
+        }
+        let padded = |extent: Extent, what: &str, least: i128, padding: u64| {
+            let given = extent.dimensions;
+            if given != dimensions {
+                return Err(Error::invalid(format!(
+                    "the {what} has {given} dimension(s), and the global size has {dimensions}"
+                )));
+            }
+            match extent.numbers[..given].iter().find(|&&number| number < least) {
+                Some(number) => Err(Error::invalid(format!("the {what} cannot be {number}"))),
+                None => Ok(std::array::from_fn(|d| match d < given {
+                    true => extent.numbers[d] as u64,
+                    false => padding,
+                })),
+            }
+        };
+        let global: [u64; 3] = padded(self.global, "global size", 0, 1)?;
+        let local = self.local.map(|local| padded(local, "local size", 1, 1)).transpose()?;
+        let offset = self.offset.map_or(Ok([0; 3]), |offset| padded(offset, "offset", 0, 0))?;
+        for (&size, &first) in global.iter().zip(&offset) {
+            let largest = u128::from(size).max((u128::from(first) + u128::from(size)).max(1) - 1);
+            if largest >> size_type_bits != 0 {
+                return Err(Error::invalid(format!(
+                    "{size} items from id {first} on do not fit in size_t, which has \
+                     {size_type_bits} bits on this device"
+                )));
+            }
+        }
+        Ok(Shape { dimensions: dimensions as u32, global, local, offset })
+    }
+}
+
+impl<T: Into<Extent>> From<T> for Grid {
+    fn from(global: T) -> Self {
+        Self::new(global)
+    }
+}
+
+macro_rules! extents {
+    ($($integer:ty),*) => {$(
+        impl From<&[$integer]> for Extent {
+            fn from(given: &[$integer]) -> Self {
+                let numbers = std::array::from_fn(|d| given.get(d).map_or(0, |&n| n as i128));
+                Self { dimensions: given.len(), numbers }
+            }
+        }
+
+        impl<const N: usize> From<[$integer; N]> for Extent {
+            fn from(given: [$integer; N]) -> Self {
+                given.as_slice().into()
+            }
+        }
+
+        impl From<$integer> for Extent {
+            fn from(given: $integer) -> Self {
+                [given].into()
+            }
+        }
+    )*};
+}
+
+extents!(i32, u32, i64, u64, usize);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn refusal(grid: Grid, bits: u32) -> String {
+        grid.shape(bits).err().unwrap().to_string()
+    }
+
+    #[test]
+    fn nonsense_is_named() {
+        assert_eq!(refusal(Grid::new(-1), 64), "the global size cannot be -1");
+        assert_eq!(refusal(Grid::new(8).local(0), 64), "the local size cannot be 0");
+        assert!(refusal(Grid::new([1, 2, 3, 4]), 64).contains("not 4"));
+        assert!(refusal(Grid::new([8, 8]).offset(1), 64).contains("offset has 1 dimension"));
+    }
+
+    #[test]
+    fn ids_must_fit_in_size_t() {
+        assert!(refusal(Grid::new(10_000_000_000u64), 32).contains("32 bits"));
+        assert!(refusal(Grid::new(2).offset(u64::MAX), 64).contains("64 bits"));
+        assert!(Grid::new(1).offset(u32::MAX).shape(32).is_ok());
+    }
+}

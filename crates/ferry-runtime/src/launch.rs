@@ -1,0 +1,143 @@
+//! Checks a launch, and turns it into dispatches.
+
+use std::sync::Arc;
+
+use ferry_hal::{Argument, Stream};
+use ferry_ir::{GridField, ParameterRole};
+
+use crate::argument::{Arg, Bound};
+use crate::error::{Error, Result};
+use crate::event::Event;
+use crate::grid::{Grid, Shape};
+use crate::group_size;
+use crate::memory::Access;
+use crate::program::Kernel;
+use crate::slices::Plan;
+use crate::timeline::{Timeline, Work};
+
+pub(crate) fn submit(
+    timeline: &Arc<Timeline>,
+    kernel: &Kernel,
+    grid: &Grid,
+    args: &[Arg<'_>],
+) -> Result<Event> {
+    let in_kernel = |e: Error| Error::new(e.kind(), format!("kernel `{}`: {e}", kernel.name()));
+    let arguments = bind(kernel, args).map_err(in_kernel)?;
+    let Some(plan) = plan(kernel, grid).map_err(in_kernel)? else {
+        return Ok(Event::default());
+    };
+    let blocks: Vec<_> = (arguments.iter())
+        .filter_map(|argument| match argument {
+            Bound::Buffer { block, read_only: true, .. } => Some((block.clone(), Access::Read)),
+            Bound::Buffer { block, .. } => Some((block.clone(), Access::Update)),
+            _ => None,
+        })
+        .collect();
+    let claims: Vec<_> = blocks.iter().map(|(block, access)| (block, *access)).collect();
+    let launched = kernel.clone();
+    let work = Work::on_stream(plan.items(), move |stream| {
+        dispatch(stream, &launched, plan, &arguments).map_err(Error::from_hal)
+    });
+    timeline.submit(&claims, work.keeping(kernel.shared()))
+}
+
+fn bind(kernel: &Kernel, args: &[Arg<'_>]) -> Result<Vec<Bound>> {
+    let parameters = kernel.parameters();
+    if args.len() != parameters.len() {
+        let counts = format!("it takes {} argument(s), and got {}", parameters.len(), args.len());
+        return Err(Error::invalid(match parameters.get(args.len()) {
+            Some(first_missing) => format!("{counts}: there is none for `{first_missing}`"),
+            None => counts,
+        }));
+    }
+    let bind = |(arg, parameter): (&Arg<'_>, _)| arg.bind(parameter, kernel.device());
+    let arguments = args.iter().zip(parameters).map(bind).collect::<Result<Vec<_>>>()?;
+    let add_local = |sum: u64, argument: &Bound| match argument {
+        Bound::Local(bytes) => sum.saturating_add(*bytes),
+        _ => sum,
+    };
+    let needed = arguments.iter().fold(kernel.compiled().local_memory_bytes, add_local);
+    let (limit, id) = (kernel.device().local_memory_bytes(), kernel.device().id());
+    if needed > limit {
+        let message = format!("it needs {needed} bytes of local memory, and {id} has {limit}");
+        return Err(Error::invalid(message));
+    }
+    Ok(arguments)
+}
+
+/// `None` for a grid with no items.
+fn plan(kernel: &Kernel, grid: &Grid) -> Result<Option<Plan>> {
+    let shape = grid.shape(kernel.device().info().capabilities.size_type().bits())?;
+    let Shape { dimensions, global, offset, .. } = shape;
+    let local = given_local_size(kernel, &shape)?;
+    if global.contains(&0) {
+        return Ok(None);
+    }
+    let signature = &kernel.compiled().signature;
+    let may_round_up = signature.masks_extra_items;
+    let local = local.unwrap_or_else(|| {
+        let counts_groups = signature.parameters.iter().any(|parameter| {
+            use GridField::{FirstGroup, GroupCount};
+            matches!(parameter.role, ParameterRole::Grid(FirstGroup(_) | GroupCount(_)))
+        });
+        let (info, most) = (kernel.device().info(), kernel.max_local_items());
+        group_size::choose(info, most, global, counts_groups || !may_round_up)
+    });
+    Ok(Some(Plan { dimensions, global, offset, local, may_round_up }))
+}
+
+/// The local size that the launch or the kernel asks for, if the device can give it.
+fn given_local_size(kernel: &Kernel, shape: &Shape) -> Result<Option<[u32; 3]>> {
+    let required = kernel.compiled().signature.required_local_size.map(|size| size.map(u64::from));
+    if let Some((given, required)) = shape.local.zip(required).filter(|(a, b)| a != b) {
+        let message = format!("it requires the local size {required:?}, and got {given:?}");
+        return Err(Error::invalid(message));
+    }
+    let Some(local) = shape.local.or(required) else { return Ok(None) };
+    let (device, most_items) = (kernel.device(), kernel.max_local_items());
+    let most = device.info().limits.local_size;
+    let items = local.iter().fold(1u64, |items, &size| items.saturating_mul(size));
+    if items > most_items.into() || local.iter().zip(most).any(|(&size, most)| size > most.into()) {
+        return Err(Error::invalid(format!(
+            "the local size {:?} is too large: on {} its groups can have {most_items} items, and \
+             {most:?} along the dimensions",
+            &local[..shape.dimensions as usize],
+            device.id(),
+        )));
+    }
+    Ok(Some(local.map(|size| size as u32)))
+}
+
+fn dispatch(
+    stream: &dyn Stream,
+    kernel: &Kernel,
+    plan: Plan,
+    bound: &[Bound],
+) -> ferry_hal::Result<()> {
+    let (compiled, info) = (kernel.compiled(), kernel.device().info());
+    let size_type = info.capabilities.size_type();
+    let hidden = compiled.signature.parameters.iter().filter_map(|p| match p.role {
+        ParameterRole::Grid(field) => Some(field),
+        _ => None,
+    });
+    for slice in plan.slices(&info.limits) {
+        let value = |field: GridField| {
+            (plan.field(&slice, field).to_le_bytes(), field.scalar(size_type).bytes() as usize)
+        };
+        let values: Vec<_> = hidden.clone().map(value).collect();
+        let users = bound.iter().map(|argument| match argument {
+            Bound::Value(bytes) => Argument::Value(bytes),
+            Bound::Buffer { block, bytes, .. } => {
+                Argument::Buffer { memory: &block.memory, bytes: *bytes }
+            }
+            Bound::Local(bytes) => Argument::Local(*bytes),
+            Bound::Null => Argument::Null,
+        });
+        let hidden = values.iter().map(|(bytes, length)| Argument::Value(&bytes[..*length]));
+        let arguments: Vec<_> = users.chain(hidden).collect();
+        // SAFETY: the arguments were checked against the signature, and the timeline runs this
+        // after every conflicting user of the claimed blocks.
+        unsafe { stream.launch(compiled, slice.dispatch(), &arguments) }?;
+    }
+    Ok(())
+}

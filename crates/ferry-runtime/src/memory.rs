@@ -1,0 +1,98 @@
+//! Device memory, with the record of who is using it.
+
+use std::sync::{Arc, Mutex};
+
+use crate::error::Result;
+use crate::event::Event;
+use crate::lock;
+
+/// One allocation. It outlives any one buffer, and takes its unfinished uses into the pool.
+pub(crate) struct Block {
+    pub memory: ferry_hal::Handle,
+    pub capacity: u64,
+    uses: Mutex<Uses>,
+}
+
+#[derive(Default)]
+struct Uses {
+    write: Option<Event>,
+    /// Since that write: the latest of each queue.
+    reads: Vec<Event>,
+}
+
+/// How a command uses a block.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Access {
+    Read,
+    /// It may read, and may leave parts as they are.
+    Update,
+    /// Nothing of the old contents matters.
+    Overwrite,
+}
+
+pub(crate) type Claim<'a> = (&'a Arc<Block>, Access);
+
+/// An earlier command that must finish first.
+pub(crate) struct Dependency {
+    pub event: Event,
+    /// Its results are used, so its failure is passed on.
+    pub is_input: bool,
+}
+
+impl Block {
+    pub fn new(memory: ferry_hal::Handle, capacity: u64) -> Self {
+        Self { memory, capacity, uses: Mutex::default() }
+    }
+
+    /// Whether every command that used it has finished, well or badly.
+    pub fn is_idle(&self) -> bool {
+        self.users().iter().all(Event::has_ended)
+    }
+
+    pub fn wait_until_idle(&self) {
+        // Whoever wanted these results has their events, and hears of a failure there.
+        self.users().iter().for_each(|event| _ = event.wait());
+    }
+
+    fn users(&self) -> Vec<Event> {
+        let uses = lock(&self.uses);
+        uses.write.iter().chain(&uses.reads).cloned().collect()
+    }
+}
+
+/// Records that the command of `event` uses these blocks, and gives what it must follow.
+pub(crate) fn claim(order: &Mutex<()>, claims: &[Claim<'_>], event: &Event) -> Vec<Dependency> {
+    let mut dependencies = Vec::new();
+    if claims.is_empty() {
+        return dependencies;
+    }
+    let _in_order = lock(order);
+    for &(block, access) in claims {
+        let mut uses = lock(&block.uses);
+        let mut follow = |earlier: &Event, is_input| {
+            if !earlier.is_same(event) && !earlier.is_known_to_have_succeeded() {
+                dependencies.push(Dependency { event: earlier.clone(), is_input });
+            }
+        };
+        uses.write.iter().for_each(|write| follow(write, access != Access::Overwrite));
+        if access == Access::Read {
+            uses.reads.retain(|read| !read.is_known_to_have_ended() && !read.shares_queue(event));
+            uses.reads.push(event.clone());
+        } else {
+            uses.reads.drain(..).for_each(|read| follow(&read, false));
+            uses.write = Some(event.clone());
+        }
+    }
+    dependencies
+}
+
+/// Waits for all of them, even after a failure, since later commands rely on that.
+pub(crate) fn wait_for(
+    dependencies: &[Dependency],
+    wait: impl Fn(&Event) -> Result<()>,
+) -> Result<()> {
+    dependencies.iter().fold(Ok(()), |so_far, Dependency { event, is_input }| {
+        let outcome = wait(event);
+        if *is_input { so_far.and(outcome) } else { so_far }
+    })
+}

@@ -1,0 +1,158 @@
+//! Cuts a logical grid into dispatches that the hardware takes.
+
+use ferry_hal::{Dispatch, Limits};
+use ferry_ir::GridField;
+
+/// Hardware ids stay below this, so that kernels compute them in 32 bits.
+const ITEMS_PER_DIMENSION: u64 = (1 << 31) - 1;
+
+/// A logical grid with at least one item.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Plan {
+    pub dimensions: u32,
+    pub global: [u64; 3],
+    pub offset: [u64; 3],
+    pub local: [u32; 3],
+    /// The kernel masks extra items. If not, smaller last groups are dispatched apart.
+    pub may_round_up: bool,
+}
+
+/// Consecutive groups along one dimension.
+#[derive(Clone, Copy, Debug)]
+struct Run {
+    first_group: u64,
+    groups: u32,
+    local_size: u32,
+    items: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Slice([Run; 3]);
+
+impl Plan {
+    pub fn items(&self) -> u64 {
+        self.global.iter().fold(1, |all, &size| all.saturating_mul(size))
+    }
+
+    pub fn slices(self, limits: &Limits) -> impl Iterator<Item = Slice> + use<> {
+        let mut room = limits.total_groups;
+        let [x, y, z] = std::array::from_fn(|d| {
+            let most = ITEMS_PER_DIMENSION / u64::from(self.local[d]);
+            let most = most.min(limits.groups[d].into()).min(room).min(self.groups(d));
+            room /= most;
+            most
+        });
+        self.runs(2, z).flat_map(move |z| {
+            self.runs(1, y).flat_map(move |y| self.runs(0, x).map(move |x| Slice([x, y, z])))
+        })
+    }
+
+    fn groups(&self, d: usize) -> u64 {
+        self.global[d].div_ceil(self.local[d].into())
+    }
+
+    fn runs(self, d: usize, most_groups: u64) -> impl Iterator<Item = Run> {
+        let (local, all_groups) = (u64::from(self.local[d]), self.groups(d));
+        let mut next_group = 0;
+        std::iter::from_fn(move || {
+            let first_group = (next_group < all_groups).then_some(next_group)?;
+            let left = self.global[d] - first_group * local;
+            let (groups, local_size) = match self.may_round_up {
+                true => (left.div_ceil(local).min(most_groups), local),
+                false if left < local => (1, left),
+                false => ((left / local).min(most_groups), local),
+            };
+            next_group += groups;
+            let items = left.min(groups * local_size) as u32;
+            Some(Run { first_group, groups: groups as u32, local_size: local_size as u32, items })
+        })
+    }
+
+    /// The value of a hidden parameter in one slice.
+    pub fn field(&self, slice: &Slice, field: GridField) -> u64 {
+        let run = |d: u8| slice.0[usize::from(d)];
+        match field {
+            GridField::Dimensions => self.dimensions.into(),
+            GridField::GlobalSize(d) => self.global[usize::from(d)],
+            GridField::GlobalOffset(d) => self.offset[usize::from(d)],
+            GridField::GroupCount(d) => self.groups(d.into()),
+            GridField::EnqueuedLocalSize(d) => self.local[usize::from(d)].into(),
+            GridField::FirstItem(d) => {
+                let before = run(d).first_group * u64::from(self.local[usize::from(d)]);
+                self.offset[usize::from(d)] + before
+            }
+            GridField::FirstGroup(d) => run(d).first_group,
+            GridField::SliceItems(d) => run(d).items.into(),
+            GridField::HasExtraItems => {
+                slice.0.iter().any(|run| run.items < run.groups * run.local_size).into()
+            }
+        }
+    }
+}
+
+impl Slice {
+    pub fn dispatch(&self) -> Dispatch {
+        Dispatch { groups: self.0.map(|run| run.groups), local_size: self.0.map(|r| r.local_size) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    fn limits(groups: [u32; 3], total_groups: u64) -> Limits {
+        Limits {
+            memory_bytes: None,
+            buffer_bytes: 0,
+            local_memory_bytes: 0,
+            compute_units: None,
+            local_size: [1024; 3],
+            local_items: 1024,
+            groups,
+            total_groups,
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn slices_cover_every_item_once(
+            global in prop::array::uniform3(1u64..12),
+            local in prop::array::uniform3(1u32..6),
+            groups in prop::array::uniform3(1u32..5),
+            total_groups in 1u64..20,
+            may_round_up: bool,
+        ) {
+            let plan = Plan { dimensions: 3, global, offset: [0; 3], local, may_round_up };
+            let mut visits = vec![0; plan.items() as usize];
+            for slice in plan.slices(&limits(groups, total_groups)) {
+                let dispatch = slice.dispatch();
+                prop_assert!(dispatch.groups.iter().zip(groups).all(|(&used, most)| used <= most));
+                prop_assert!(u64::from(dispatch.groups.iter().product::<u32>()) <= total_groups);
+                prop_assert!(may_round_up || plan.field(&slice, GridField::HasExtraItems) == 0);
+                let ids = |d| {
+                    let first = plan.field(&slice, GridField::FirstItem(d));
+                    first..first + plan.field(&slice, GridField::SliceItems(d))
+                };
+                for (z, y) in ids(2).flat_map(|z| ids(1).map(move |y| (z, y))) {
+                    ids(0).for_each(|x| visits[((z * global[1] + y) * global[0] + x) as usize] += 1);
+                }
+            }
+            prop_assert!(visits.iter().all(|&count| count == 1));
+        }
+    }
+
+    #[test]
+    fn a_huge_grid_keeps_hardware_ids_below_two_to_the_31() {
+        let (global, local) = ([10_000_000_000, 1, 1], [256, 1, 1]);
+        let plan = Plan { dimensions: 1, global, offset: [0; 3], local, may_round_up: true };
+        let slices = plan.slices(&limits([u32::MAX; 3], u64::MAX));
+        let items: Vec<_> = slices.map(|s| plan.field(&s, GridField::SliceItems(0))).collect();
+        assert_eq!(items.iter().sum::<u64>(), global[0]);
+        assert!(items.len() == 5 && items.iter().all(|&count| count < 1 << 31));
+    }
+}
