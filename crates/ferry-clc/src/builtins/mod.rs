@@ -49,6 +49,8 @@ mod printf;
 mod signature;
 mod sub_group;
 mod table;
+#[cfg(test)]
+mod tests;
 mod vector;
 mod work_group;
 

@@ -87,7 +87,7 @@ impl Slot {
         matches!(self, Self::Generic | Self::Unsigned | Self::Ints | Self::Condition)
     }
 
-    fn number(self, scalar: Scalar, lanes: u8, size: Scalar) -> Option<(Scalar, u8)> {
+    pub fn number(self, scalar: Scalar, lanes: u8, size: Scalar) -> Option<(Scalar, u8)> {
         let of_width = |bits: u32, like: fn(Scalar) -> bool| {
             Scalar::ALL.into_iter().find(|other| other.bits() == bits && like(*other))
         };
