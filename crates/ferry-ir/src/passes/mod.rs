@@ -7,6 +7,7 @@ mod guard;
 mod inline;
 mod print_buffer;
 mod rewrite;
+pub mod roots;
 
 use crate::module::{Location, Module};
 

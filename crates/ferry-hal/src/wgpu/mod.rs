@@ -1,0 +1,62 @@
+//! Vulkan, Metal and DirectX 12, through wgpu.
+
+mod adapter;
+mod device;
+mod gpu;
+mod memory;
+mod pipeline;
+mod queue;
+mod transfer;
+mod unaligned;
+#[cfg(any(windows, target_os = "linux", target_os = "android", target_os = "freebsd"))]
+mod vulkan;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::task::{Context, Poll, Waker};
+
+use ferry_codegen::naga::{self, Api, Target};
+use ferry_ir::{Capabilities, Module};
+
+pub(crate) use adapter::adapters;
+
+use crate::backend::Backend;
+use crate::error::{Error, Result};
+
+pub(crate) fn typical_capabilities(backend: Backend) -> Capabilities {
+    Target::typical(api(backend)).capabilities()
+}
+
+pub(crate) fn emit(backend: Backend, module: &Module) -> Result<String> {
+    Ok(naga::emit_text(module, Target::typical(api(backend)))?)
+}
+
+fn api(backend: Backend) -> Api {
+    match backend {
+        Backend::Vulkan => Api::Vulkan,
+        Backend::Metal => Api::Metal,
+        Backend::Dx12 => Api::Dx12,
+        Backend::Cuda | Backend::OpenCl | Backend::Cpu => unreachable!("not one of wgpu's"),
+    }
+}
+
+impl From<naga::Error> for Error {
+    fn from(error: naga::Error) -> Self {
+        match error {
+            naga::Error::Unsupported(unsupported) => Self::Unsupported(unsupported),
+            naga::Error::Internal(_) => Self::Driver(error.to_string()),
+        }
+    }
+}
+
+/// Outside a browser, wgpu's futures are ready from the start.
+fn ready<T>(future: impl Future<Output = T>) -> T {
+    match std::pin::pin!(future).poll(&mut Context::from_waker(Waker::noop())) {
+        Poll::Ready(value) => value,
+        Poll::Pending => unreachable!("a native wgpu future was not ready"),
+    }
+}
+
+/// Everything behind these locks is whole between statements, so a panic cannot spoil it.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
