@@ -1,0 +1,65 @@
+//! Chooses the devices, and runs a test on each.
+
+use std::io::Write;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::LazyLock;
+
+use ferry::{Backend, Device};
+
+static DEVICES: LazyLock<Result<Vec<Device>, String>> = LazyLock::new(choose);
+
+/// Runs `test` on every device, even after it has failed on one, and names those where it did.
+#[track_caller]
+pub fn for_each_device(mut test: impl FnMut(&Device)) {
+    let devices = DEVICES.as_ref().unwrap_or_else(|why| panic!("{why}"));
+    let mut failed = Vec::new();
+    for device in devices {
+        println!("on {} ({}):", device.id(), device.name());
+        if catch_unwind(AssertUnwindSafe(|| test(device))).is_err() {
+            failed.push(device.id());
+        }
+    }
+    assert!(failed.is_empty(), "failed on {}", failed.join(", "));
+}
+
+fn choose() -> Result<Vec<Device>, String> {
+    let named = list("FERRY_TEST_DEVICES");
+    let find = |id: &String| Device::by_id(id).map_err(|why| format!("FERRY_TEST_DEVICES: {why}"));
+    let devices = if named.is_empty() {
+        Device::all()
+    } else {
+        named.iter().map(find).collect::<Result<_, _>>()?
+    };
+    let why_left_out = |backend: Backend| {
+        if devices.iter().any(|device| device.backend() == backend) {
+            None
+        } else if named.is_empty() {
+            backend.devices().err().map(|why| why.to_string())
+        } else {
+            Some("FERRY_TEST_DEVICES names none of its devices".to_owned())
+        }
+    };
+
+    let mut report = String::from("\n");
+    for device in &devices {
+        report += &format!("testing on {}: {} ({})\n", device.id(), device.name(), device.driver());
+    }
+    for &backend in Backend::ALL {
+        report.extend(why_left_out(backend).map(|why| format!("leaving out {backend}: {why}\n")));
+    }
+    // The test runner captures `eprintln!`, but not this.
+    std::io::stderr().write_all(report.as_bytes()).map_err(|why| why.to_string())?;
+
+    for name in list("FERRY_TEST_REQUIRE") {
+        let backend = name.parse().map_err(|why| format!("FERRY_TEST_REQUIRE: {why}"))?;
+        if let Some(why) = why_left_out(backend) {
+            return Err(format!("FERRY_TEST_REQUIRE names {backend}, which is left out: {why}"));
+        }
+    }
+    if devices.is_empty() { Err("there is no device to test on".to_owned()) } else { Ok(devices) }
+}
+
+fn list(variable: &str) -> Vec<String> {
+    let text = std::env::var(variable).unwrap_or_default();
+    text.split(',').map(str::trim).filter(|item| !item.is_empty()).map(str::to_owned).collect()
+}

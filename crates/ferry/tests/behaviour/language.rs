@@ -1,0 +1,8 @@
+//! The language itself. The cases stand in the kernel files, above their kernels.
+
+crate::harness::case_files! {
+    scalars: "scalars.cl",
+    longs: "longs.cl" needs Longs,
+    doubles: "doubles.cl" needs Doubles,
+    long_atomics: "long_atomics.cl" needs LongAtomics,
+}

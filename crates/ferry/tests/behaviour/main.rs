@@ -1,0 +1,20 @@
+//! One suite for every back end: each test runs on every device present. The executable holds all
+//! that it needs, so it can be copied to another machine and run there.
+//!
+//! - `FERRY_TEST_DEVICES=cpu,opencl:0` picks the devices.
+//! - `FERRY_TEST_REQUIRE=opencl,vulkan` fails the run if one of these back ends has no device.
+//!
+//! To add a topic, add its module here, and its kernel files to [`kernel_files`].
+
+mod builtins;
+mod harness;
+mod language;
+mod math;
+mod targets;
+
+use harness::KernelFile;
+
+/// Every embedded kernel file.
+fn kernel_files() -> Vec<KernelFile> {
+    [language::FILES, &builtins::files()].concat()
+}

@@ -1,0 +1,38 @@
+//! Every kernel file compiles for every target, whichever devices are present.
+
+use ferry::{Backend, BuildOptions, check};
+
+fn check_all(target: Backend) {
+    let mut failures = Vec::new();
+    for file in crate::kernel_files() {
+        match check(target, file.source(), &BuildOptions::new()) {
+            Ok(checked) => assert!(!checked.kernels.is_empty() && !checked.code.is_empty()),
+            Err(error) if may_lack_types(target) && file.is_clear_refusal(&error, file.needs) => {}
+            Err(error) => failures.push(format!("{} for {target}: {error}", file.name)),
+        }
+    }
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+fn may_lack_types(target: Backend) -> bool {
+    matches!(target, Backend::Vulkan | Backend::Metal | Backend::Dx12)
+}
+
+macro_rules! targets {
+    ($($feature:literal $test:ident $backend:ident,)*) => {$(
+        #[test]
+        #[cfg(feature = $feature)]
+        fn $test() {
+            check_all(Backend::$backend);
+        }
+    )*};
+}
+
+targets! {
+    "cpu" cpu Cpu,
+    "cuda" cuda Cuda,
+    "opencl" opencl OpenCl,
+    "wgpu" vulkan Vulkan,
+    "wgpu" metal Metal,
+    "wgpu" dx12 Dx12,
+}
