@@ -1,0 +1,157 @@
+//! `NAME=VALUE` on the command line, and what it becomes for a kernel's parameter.
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use ferry::{Arg, Buffer, Device, Kernel, Parameter, ParameterKind};
+
+use crate::data::{self, EXTENSIONS, Element, Format};
+use crate::failure::{Failure, Result, tell};
+
+pub const HELP: &str = "\
+Values:
+  2.5  1,2,3            a scalar, a vector, or a buffer's elements
+  data.npy              a NumPy array of the parameter's type, read in row order
+  data.csv .tsv .txt    numbers as text
+  data.bin              raw bytes, for structs too
+  zeros:N               a new buffer of N elements
+  local:N               N elements of local memory";
+
+#[derive(Clone)]
+pub struct Assignment {
+    name: String,
+    value: Value,
+}
+
+#[derive(Clone)]
+pub enum Value {
+    /// Read once the parameter's type is known.
+    List(String),
+    File(PathBuf, Format),
+    Zeros(usize),
+    Local(usize),
+}
+
+/// An argument that is ready for a launch.
+pub enum Loaded {
+    Bytes(Vec<u8>),
+    Buffer(Buffer<u8>),
+    Local(usize),
+}
+
+impl FromStr for Assignment {
+    type Err = String;
+
+    fn from_str(text: &str) -> std::result::Result<Self, String> {
+        let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
+        let count = |digits: &str| {
+            digits.parse().map_err(|_| format!("`{digits}` is not a number of elements"))
+        };
+        let value = if let Some(format) = Format::of_path(Path::new(value)) {
+            Value::File(value.into(), format)
+        } else if let Some(digits) = value.strip_prefix("zeros:") {
+            Value::Zeros(count(digits)?)
+        } else if let Some(digits) = value.strip_prefix("local:") {
+            Value::Local(count(digits)?)
+        } else if data::begins_with_number(value) {
+            Value::List(value.to_owned())
+        } else {
+            return Err(format!("expected numbers, zeros:N, local:N, or a {EXTENSIONS} file"));
+        };
+        Ok(Self { name: name.to_owned(), value })
+    }
+}
+
+/// The place of the parameter with this name.
+pub fn place_of(name: &str, kernel: &Kernel) -> Result<usize> {
+    kernel.parameters().iter().position(|parameter| parameter.name() == name).ok_or_else(|| {
+        Failure::Usage(format!("there is no parameter `{name}` in {}", signature(kernel)))
+    })
+}
+
+/// One value for each of the kernel's parameters.
+pub fn in_parameter_order<'a>(given: &'a [Assignment], kernel: &Kernel) -> Result<Vec<&'a Value>> {
+    let mut values = vec![None; kernel.parameters().len()];
+    for Assignment { name, value } in given {
+        if values[place_of(name, kernel)?].replace(value).is_some() {
+            return Err(Failure::Usage(format!("parameter `{name}` is given twice")));
+        }
+    }
+    let unset = kernel.parameters().iter().zip(&values).filter(|(_, value)| value.is_none());
+    let missing: Vec<_> = unset.map(|(parameter, _)| format!("`{}`", parameter.name())).collect();
+    if !missing.is_empty() {
+        let (missing, kernel) = (missing.join(", "), signature(kernel));
+        return Err(Failure::Usage(format!("no NAME=VALUE is given for {missing} of {kernel}")));
+    }
+    Ok(values.into_iter().flatten().collect())
+}
+
+fn signature(kernel: &Kernel) -> String {
+    let parameters: Vec<_> = kernel.parameters().iter().map(Parameter::to_string).collect();
+    format!("{}({})", kernel.name(), parameters.join(", "))
+}
+
+impl Value {
+    pub fn load(&self, parameter: &Parameter, device: &Device) -> Result<Loaded> {
+        let element = Element::of(parameter);
+        let about = |fault: &dyn Display| format!("parameter `{parameter}`: {fault}");
+        let misuse = |fault: &dyn Display| Failure::Usage(about(fault));
+        let failed = |fault: &dyn Display| Failure::Failed(about(fault));
+        let on_device = |made: ferry::Result<_>| made.map(Loaded::Buffer).map_err(|e| failed(&e));
+
+        let bytes = match (parameter.kind(), self) {
+            (ParameterKind::Local, &Self::Local(count)) => return Ok(Loaded::Local(count)),
+            (ParameterKind::Local, _) => return Err(misuse(&"local memory is given as local:N")),
+            (_, Self::Local(_)) => return Err(misuse(&"local:N is for a `local` pointer")),
+            (ParameterKind::Buffer, &Self::Zeros(count)) => {
+                let bytes = count.checked_mul(element.size);
+                let bytes = bytes.ok_or_else(|| failed(&"no memory holds so many elements"))?;
+                return on_device(Buffer::zeros(device, bytes));
+            }
+            (_, Self::Zeros(_)) => return Err(misuse(&"zeros:N is for a buffer")),
+            (_, Self::List(list)) => data::decode_list(list, &element).map_err(|e| misuse(&e))?,
+            (_, Self::File(path, format)) => read_file(path, *format, &element)
+                .map_err(|fault| failed(&format_args!("{}: {fault}", path.display())))?,
+        };
+        if parameter.kind() == ParameterKind::Buffer {
+            return on_device(Buffer::from_slice(device, &bytes));
+        }
+        match bytes.len() / element.size {
+            1 => Ok(Loaded::Bytes(bytes)),
+            count => Err(misuse(&format_args!("it takes one `{}`, not {count}", element.name))),
+        }
+    }
+}
+
+fn read_file(
+    path: &Path,
+    format: Format,
+    element: &Element,
+) -> std::result::Result<Vec<u8>, Box<dyn std::error::Error>> {
+    let contents = format.decode(std::fs::read(path)?, element)?;
+    if let Some(line) = contents.last_heading_line {
+        tell(format_args!(
+            "note: {}: took the text up to line {line} as a heading",
+            path.display()
+        ));
+    }
+    Ok(contents.bytes)
+}
+
+impl Loaded {
+    pub fn as_arg(&self) -> Arg<'_> {
+        match self {
+            Self::Bytes(bytes) => Arg::bytes(bytes),
+            Self::Buffer(buffer) => Arg::untyped(buffer),
+            &Self::Local(count) => Arg::local(count),
+        }
+    }
+
+    pub fn buffer(&self) -> Option<&Buffer<u8>> {
+        match self {
+            Self::Buffer(buffer) => Some(buffer),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,234 @@
+//! Numbers as text: `.csv`, `.tsv` and `.txt`. What could be read in two ways is refused.
+
+use std::io::{self, Write};
+
+use super::element::Kind;
+use super::table::{Line, Separator, lines};
+use super::{Contents, DataError, Numbers, Result, number, quoted};
+
+pub(super) fn decode(file: &[u8], numbers: Numbers) -> Result<Contents> {
+    let (text, _, _) = encoding_rs::UTF_8.decode(file);
+    let headings: Vec<Line> = lines(&text).take_while(|line| !line.looks_like_data()).collect();
+    let rows = lines(&text).skip(headings.len());
+    let separator = Separator::of(rows.clone());
+    let Some(width) = rows.clone().map(|row| row.width(separator)).max() else {
+        return match headings.last() {
+            Some(&last) => Err(at(
+                last,
+                format!("{} is no row of numbers, and none follows", quoted(last.text)),
+            )),
+            None => Ok(Contents { bytes: Vec::new(), last_heading_line: None }),
+        };
+    };
+    for &heading in &headings {
+        check_heading(heading, separator, width)?;
+    }
+    let columns_are_named = headings.last().is_some_and(|header| header.width(separator) == width);
+    if separator == Separator::Char(',') && !columns_are_named {
+        check_commas_separate(rows.clone(), numbers)?;
+    }
+
+    let mut packed = Vec::new();
+    for row in rows {
+        decode_row(row, separator, width.max(1), numbers, &mut packed)?;
+    }
+    let last_heading_line = headings.last().map(|heading| heading.number);
+    Ok(Contents { bytes: numbers.lay_out(packed, Some(width))?, last_heading_line })
+}
+
+pub(super) fn encode(
+    bytes: &[u8],
+    numbers: Numbers,
+    separator: char,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    for element in numbers.unpadded(bytes) {
+        for (lane, scalar) in element.chunks_exact(numbers.scalar.size).enumerate() {
+            if lane > 0 {
+                write!(out, "{separator}")?;
+            }
+            number::print(scalar, numbers.scalar, out)?;
+        }
+        writeln!(out)?;
+    }
+    Ok(())
+}
+
+fn decode_row(
+    row: Line,
+    separator: Separator,
+    width: usize,
+    numbers: Numbers,
+    packed: &mut Vec<u8>,
+) -> Result<()> {
+    let mut count = 0;
+    for cell in row.cells(separator).take(width) {
+        count += 1;
+        if cell.is_empty() {
+            return Err(at(row, format!("cell {count} is empty; write a number there")));
+        }
+        number::parse(cell, numbers.scalar, packed).map_err(|DataError(fault)| {
+            let commas_among_blanks = separator == Separator::Char(',')
+                && cell.split_whitespace().all(number::is_number)
+                && row.text.contains(',')
+                && cell.contains(char::is_whitespace);
+            if commas_among_blanks
+                || (cell.contains(',') && number::is_number(&cell.replace([',', '.'], "")))
+            {
+                decimal_comma(row, if commas_among_blanks { row.text } else { cell }, "")
+            } else {
+                at(row, fault)
+            }
+        })?;
+    }
+    if count < width && separator != Separator::Spaces {
+        return Err(at(
+            row,
+            format!(
+                "only {count} of the table's {width} cells are here; a cell is empty, or another line \
+             has a decimal comma"
+            ),
+        ));
+    }
+    Ok(())
+}
+
+/// Refuses a line above the numbers that may be more than a title or a header.
+fn check_heading(heading: Line, separator: Separator, width: usize) -> Result<()> {
+    if heading.width(separator) != width {
+        return Ok(());
+    }
+    if heading.cells(separator).any(number::is_number) {
+        return Err(at(
+            heading,
+            format!(
+                "{} mixes words and numbers; if it is a header, begin it with `# `",
+                quoted(heading.text)
+            ),
+        ));
+    }
+    if heading.cells(separator).next() == Some("") {
+        let fault = "the first column has no name, so it may hold row labels; name it or remove it";
+        return Err(at(heading, fault));
+    }
+    Ok(())
+}
+
+/// Refuses a file in which every comma could as well be part of a number, as in `1,5`.
+fn check_commas_separate<'a>(
+    mut rows: impl Iterator<Item = Line<'a>> + Clone,
+    numbers: Numbers,
+) -> Result<()> {
+    let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+    let could_be_one_number = |row: Line| {
+        let text = row.text.trim().trim_start_matches(['-', '+', number::MINUS_SIGN]);
+        let Some((lead, rest)) = text.split_once(',') else { return true };
+        let decimal = numbers.scalar.kind == Kind::Float
+            && rest.starts_with(|c: char| c.is_ascii_digit())
+            && number::is_number(&format!("0.{rest}"));
+        // Without a leading zero, as in `1,000`, three digits are an everyday cell.
+        let mut groups = rest.split('.').next().unwrap_or_default().split(',');
+        let thousands = lead.len() <= 3
+            && groups.clone().all(|group| group.len() == 3 && is_digits(group))
+            && groups.any(|group| group.starts_with('0'));
+        is_digits(lead) && (decimal || thousands)
+    };
+    if numbers.lanes > 1 || !rows.clone().all(could_be_one_number) {
+        return Ok(());
+    }
+    let advice = ", or, if these are separate numbers, put a space after each comma";
+    rows.find(|row| row.text.contains(','))
+        .map_or(Ok(()), |row| Err(decimal_comma(row, row.text, advice)))
+}
+
+fn decimal_comma(row: Line, text: &str, more_advice: &str) -> DataError {
+    at(
+        row,
+        format!(
+            "{} may have a decimal comma or a thousands separator; write numbers as 1234.5{more_advice}",
+            quoted(text.trim())
+        ),
+    )
+}
+
+fn at(line: Line, fault: impl std::fmt::Display) -> DataError {
+    DataError(format!("line {}: {fault}", line.number))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(file: impl AsRef<[u8]>, name: &str) -> Result<String> {
+        let numbers = Numbers::named(name).unwrap();
+        let mut text = Vec::new();
+        encode(&decode(file.as_ref(), numbers)?.bytes, numbers, '|', &mut text).unwrap();
+        Ok(String::from_utf8(text).unwrap().trim_end().replace('\n', " "))
+    }
+
+    #[test]
+    fn files_as_people_save_them_give_the_same_numbers() {
+        for file in [
+            "1.5,-2\n3,4000\n",
+            "1.5;-2\r\n3;4e3",
+            "1.5\t-2\r3\t4000\r",
+            "  1.5   -2 \n\n 3\n4000\n\n\x1a",
+            "\u{feff}1.5, -2\n3,\t4000",
+            "x,y\n1.5,-2\n,\n3,4000",
+            "sep=;\nRun 7, from 2024;\n;\n\"x; m\";y\n1.5;-2;\n3;4000;\n",
+            "# x y\n1.5 \u{2212}2\n# more\n3 +4000",
+            "Trial 3\n\"1.5\"\n\"-2\"\n3\t\n4000",
+        ] {
+            assert_eq!(read(file, "float").unwrap(), "1.5 -2.0 3.0 4000.0", "{file:?}");
+        }
+        assert_eq!(read(b"Gr\xf6\xdfe\n7\n", "int").unwrap(), "7");
+        assert_eq!(read(b"\xff\xfe7\0\r\0\n\08\0", "int").unwrap(), "7 8");
+        assert_eq!(read("nan\n-inf", "double").unwrap(), "nan -inf");
+        assert_eq!(read("\n", "int").unwrap(), "");
+    }
+
+    #[test]
+    fn a_comma_separates_where_nothing_else_makes_sense() {
+        assert_eq!(read("1,5\n2,250", "int").unwrap(), "1 5 2 250");
+        assert_eq!(read("1,5\n2,5", "float2").unwrap(), "1.0|5.0 2.0|5.0");
+        assert_eq!(read("x,y\n1,5", "float").unwrap(), "1.0 5.0");
+        assert_eq!(read("1, 5", "float").unwrap(), "1.0 5.0");
+        assert_eq!(read("1,2,3\n4,5,6", "short3").unwrap(), "1|2|3 4|5|6");
+    }
+
+    #[test]
+    fn an_ambiguous_file_gives_the_line_and_the_cause() {
+        for (file, line, cause) in [
+            ("1;2\n3,5;4", 2, "decimal comma"),
+            ("x\n1\n\n2,5\n-3,25e2", 4, "decimal comma"),
+            ("1,5 2,5", 1, "decimal comma"),
+            ("1,5\t2", 1, "decimal comma"),
+            ("\"1,5\",2", 1, "decimal comma"),
+            ("1.234,5;2", 1, "decimal comma"),
+            ("12\n1,000.5", 2, "thousands"),
+            ("1,2,3\r\n4,,6", 2, "cell 2 is empty"),
+            ("1,2,\r4,5,6", 1, "cell 3 is empty"),
+            ("1\t2\n\t4", 2, "cell 1 is empty"),
+            ("1\n\"\"\n3", 2, "cell 1 is empty"),
+            ("1,2,3\n4,5", 2, "only 2 of"),
+            ("N/A\n2", 1, "not a number"),
+            ("#DIV/0!\n2", 1, "not a number"),
+            ("1\n#N/A", 2, "not a number"),
+            ("$1\n2", 1, "not a number"),
+            ("1\n2\nTotal 3", 3, "`Total` is not a number"),
+            ("l.5;2\n3;4", 1, "mixes words and numbers"),
+            (",x\n0,1.5", 1, "row labels"),
+            ("a,1\nb,2", 2, "no row of numbers"),
+        ] {
+            let error = read(file, "float").unwrap_err().0;
+            assert!(error.starts_with(&format!("line {line}:")), "{file:?}: {error}");
+            assert!(error.contains(cause), "{file:?}: {error}");
+        }
+    }
+
+    #[test]
+    fn reports_the_lines_that_it_passed_over() {
+        let contents = decode(b"Title\n\nx\n1", Numbers::named("char").unwrap()).unwrap();
+        assert_eq!(contents, Contents { bytes: vec![1], last_heading_line: Some(3) });
+    }
+}

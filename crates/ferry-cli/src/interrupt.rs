@@ -1,0 +1,32 @@
+//! Ctrl-C ends the process at once, unless temporary files must be removed first.
+
+use std::io;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock};
+
+use signal_hook::consts::SIGINT;
+use signal_hook::flag;
+
+use crate::failure::{Failure, INTERRUPTED, Result};
+
+static EXIT_AT_ONCE: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| Arc::new(true.into()));
+static RECEIVED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+
+pub fn install() -> io::Result<()> {
+    // This skips exit handlers, in which a driver could wait for a kernel that never ends.
+    flag::register_conditional_shutdown(SIGINT, INTERRUPTED.into(), Arc::clone(&EXIT_AT_ONCE))?;
+    flag::register(SIGINT, Arc::clone(&RECEIVED))?;
+    Ok(())
+}
+
+/// Runs `work` to its end. It learns of Ctrl-C through [`check`].
+pub fn deferred<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    EXIT_AT_ONCE.store(false, Ordering::SeqCst);
+    let outcome = work();
+    EXIT_AT_ONCE.store(true, Ordering::SeqCst);
+    check().and(outcome)
+}
+
+pub fn check() -> Result<()> {
+    if RECEIVED.load(Ordering::SeqCst) { Err(Failure::Interrupted) } else { Ok(()) }
+}

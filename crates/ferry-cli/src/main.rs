@@ -1,0 +1,45 @@
+//! The `ferry` command: argument conversion and presentation around the `ferry` crate.
+
+mod argument;
+mod commands;
+mod data;
+mod failure;
+mod interrupt;
+mod output;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use failure::{Failure, Result};
+
+/// Run OpenCL C kernels on any GPU, or on the CPU.
+#[derive(Parser)]
+#[command(name = "ferry", version)]
+enum Command {
+    /// List the devices, and say why a back end has none
+    Devices(commands::devices::Args),
+    /// Run a kernel on data from files or from the command line
+    Run(commands::run::Args),
+    /// Compile a kernel file, with no device needed
+    Check(commands::check::Args),
+}
+
+fn main() -> ExitCode {
+    match execute(&Command::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => {
+            failure.report();
+            failure.status().into()
+        }
+    }
+}
+
+fn execute(command: &Command) -> Result<()> {
+    interrupt::install().map_err(|e| Failure::Failed(format!("cannot handle Ctrl-C: {e}")))?;
+    match command {
+        Command::Devices(args) => commands::devices::execute(args),
+        Command::Run(args) => commands::run::execute(args),
+        Command::Check(args) => commands::check::execute(args),
+    }
+}
