@@ -11,6 +11,7 @@ use crate::event::Event;
 use crate::grid::{Grid, Shape};
 use crate::group_size;
 use crate::memory::Access;
+use crate::printf::Printer;
 use crate::program::Kernel;
 use crate::slices::Plan;
 use crate::timeline::{Timeline, Work};
@@ -22,10 +23,12 @@ pub(crate) fn submit(
     args: &[Arg<'_>],
 ) -> Result<Event> {
     let in_kernel = |e: Error| Error::new(e.kind(), format!("kernel `{}`: {e}", kernel.name()));
-    let arguments = bind(kernel, args).map_err(in_kernel)?;
+    let mut arguments = bind(kernel, args).map_err(in_kernel)?;
     let Some(plan) = plan(kernel, grid).map_err(in_kernel)? else {
         return Ok(Event::default());
     };
+    let printer = Printer::start(timeline, kernel)?;
+    arguments.extend(printer.as_ref().map(Printer::argument));
     let blocks: Vec<_> = (arguments.iter())
         .filter_map(|argument| match argument {
             Bound::Buffer { block, read_only: true, .. } => Some((block.clone(), Access::Read)),
@@ -38,7 +41,8 @@ pub(crate) fn submit(
     let work = Work::on_stream(plan.items(), move |stream| {
         dispatch(stream, &launched, plan, &arguments).map_err(Error::from_hal)
     });
-    timeline.submit(&claims, work.keeping(kernel.shared()))
+    let event = timeline.submit(&claims, work.keeping(kernel.shared()))?;
+    printer.map_or(Ok(event), |printer| printer.finish(timeline, &claims))
 }
 
 fn bind(kernel: &Kernel, args: &[Arg<'_>]) -> Result<Vec<Bound>> {

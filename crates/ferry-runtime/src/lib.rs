@@ -16,6 +16,7 @@ mod launch;
 mod memory;
 mod parameter;
 mod pool;
+mod printf;
 mod program;
 mod queue;
 mod slices;

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
 
-use ferry_ir::Module;
+use ferry_ir::{Module, PrintFormat};
 
 use crate::argument::Arg;
 use crate::cache::DiskCache;
@@ -33,6 +33,7 @@ struct Inner {
     device: Device,
     compiled: ferry_hal::Kernel,
     parameters: Vec<Parameter>,
+    print_formats: Vec<PrintFormat>,
 }
 
 impl Program {
@@ -52,7 +53,8 @@ impl Program {
             let compiled = hal.build(module, &DiskCache::from_environment())?;
             let kernel = |(compiled, declared)| {
                 let parameters = Parameter::all_of(module, declared);
-                Kernel(Arc::new(Inner { device: device.clone(), compiled, parameters }))
+                let (device, print_formats) = (device.clone(), module.print_formats.clone());
+                Kernel(Arc::new(Inner { device, compiled, parameters, print_formats }))
             };
             Ok(compiled.into_iter().zip(&module.kernels).map(kernel).collect())
         };
@@ -110,6 +112,10 @@ impl Kernel {
 
     pub(crate) fn compiled(&self) -> &ferry_hal::Kernel {
         &self.0.compiled
+    }
+
+    pub(crate) fn print_formats(&self) -> &[PrintFormat] {
+        &self.0.print_formats
     }
 
     pub(crate) fn shared(&self) -> Arc<dyn Any + Send + Sync> {
