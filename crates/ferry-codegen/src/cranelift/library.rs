@@ -33,7 +33,6 @@ macro_rules! library {
 
 library! {
     Acos(x) libm::acosf, libm::acos;
-    Acosh(x) libm::acoshf, libm::acosh;
     Asin(x) libm::asinf, libm::asin;
     Asinh(x) libm::asinhf, libm::asinh;
     Atan(x) libm::atanf, libm::atan;

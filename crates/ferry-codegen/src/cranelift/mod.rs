@@ -44,7 +44,9 @@ impl CodeError {
 }
 
 pub fn capabilities() -> Capabilities {
-    let has = |intrinsic, _| !matches!(intrinsic, Intrinsic::CosPi | Intrinsic::SinPi);
+    // libm's acosh gives numbers for some negative arguments, and it has neither of the others.
+    let lacking = [Intrinsic::Acosh, Intrinsic::CosPi, Intrinsic::SinPi];
+    let has = |intrinsic, _| !lacking.contains(&intrinsic);
     Capabilities {
         sub_groups: false,
         intrinsics: IntrinsicSet::basic_and(has),

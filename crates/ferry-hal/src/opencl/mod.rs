@@ -6,7 +6,7 @@ mod stream;
 
 use ferry_codegen::c::{self, Dialect};
 use ferry_ir::passes::{Inlining, prepare};
-use ferry_ir::{Capabilities, Module};
+use ferry_ir::{Capabilities, Intrinsic, IntrinsicSet, Module};
 use opencl3::device::{
     CL_DEVICE_TYPE_ACCELERATOR, CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_GPU, CL_FP_DENORM, Device,
 };
@@ -19,6 +19,9 @@ use crate::{Adapter, DeviceInfo, DeviceKind, Error, Identity, Limits, Result};
 const NVIDIA: u32 = 0x10de;
 /// What the loader says when no vendor has registered a driver.
 const PLATFORM_NOT_FOUND: i32 = -1001;
+/// PoCL 3.1 gives zeros of the wrong sign from three of these, and its `tanh` never reaches 1.
+const POCL_FAULTS: [Intrinsic; 4] =
+    [Intrinsic::CosPi, Intrinsic::SinPi, Intrinsic::Tanh, Intrinsic::Tgamma];
 
 pub fn typical_capabilities() -> Capabilities {
     Capabilities { sub_groups: false, ..Capabilities::full() }
@@ -67,13 +70,16 @@ fn adapter(platform: Platform, device: Device) -> Result<Adapter> {
     let extensions = device.extensions()?;
     let has = |extension: &str| extensions.split_whitespace().any(|have| have == extension);
     let is_nvidia = device.vendor_id()? == NVIDIA && has("cl_nv_device_attribute_query");
+    let is_pocl = version.to_lowercase().contains("pocl");
     let capabilities = Capabilities {
         doubles: has("cl_khr_fp64"),
         longs: device.profile()? == "FULL_PROFILE" || has("cles_khr_int64"),
         long_atomics: has("cl_khr_int64_base_atomics") && has("cl_khr_int64_extended_atomics"),
         sub_groups: is_nvidia,
         float_subnormals: device.single_fp_config()? & CL_FP_DENORM != 0,
-        ..typical_capabilities()
+        intrinsics: IntrinsicSet::basic_and(|intrinsic, _| {
+            !(is_pocl && POCL_FAULTS.contains(&intrinsic))
+        }),
     };
     let kind = match device.dev_type()? & CL_DEVICE_TYPE_GPU {
         0 => DeviceKind::Cpu,
