@@ -9,12 +9,14 @@
 mod builtins;
 mod harness;
 mod language;
+mod launches;
 mod math;
+mod shaders;
 mod targets;
 
 use harness::KernelFile;
 
 /// Every embedded kernel file.
 fn kernel_files() -> Vec<KernelFile> {
-    [language::FILES, &builtins::files()].concat()
+    [language::FILES, launches::FILES, &builtins::files(), &shaders::files()].concat()
 }
