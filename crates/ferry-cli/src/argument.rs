@@ -136,6 +136,9 @@ fn read_file(
             path.display()
         ));
     }
+    if contents.bytes.is_empty() {
+        tell(format_args!("warning: {} holds no elements", path.display()));
+    }
     Ok(contents.bytes)
 }
 

@@ -59,7 +59,7 @@ impl Scene {
     }
 
     #[track_caller]
-    fn fails(&self, line: &str, status: i32, cause: &str) {
+    fn tells(&self, line: &str, status: i32, cause: &str) {
         let output = self.command(line).output().unwrap();
         assert_eq!(output.status.code(), Some(status), "{line}: {}", stderr(&output));
         assert!(stderr(&output).contains(cause), "{line}: {}", stderr(&output));
@@ -87,8 +87,8 @@ fn lists_devices_and_accounts_for_every_back_end() {
 #[test]
 fn a_missing_device_is_an_error() {
     let scene = Scene::new("kernel void k() {}");
-    scene.fails("run k.cl --global 1 --device cpu:7", 1, "cpu:7");
-    scene.fails("run k.cl --global 1 --device abacus", 2, "abacus");
+    scene.tells("run k.cl --global 1 --device cpu:7", 1, "cpu:7");
+    scene.tells("run k.cl --global 1 --device abacus", 2, "abacus");
     let with_variable = |line| scene.command(line).env("FERRY_DEVICE", "cpu:7").output().unwrap();
     assert!(stderr(&with_variable("run k.cl --global 1")).contains("FERRY_DEVICE"));
     assert!(with_variable("run k.cl --global 1 --device cpu").status.success());
@@ -167,8 +167,8 @@ fn structs_travel_as_raw_bytes() {
     scene.prints("run k.cl first=first.bin all=zeros:2 --global 1 --out all=all.bin");
     assert_eq!(scene.read("all.bin"), [body(0), body(7)].concat());
     scene.write("packed.bin", [0; 16]);
-    scene.fails("run k.cl first=first.bin all=packed.bin --global 1", 1, "32 bytes each");
-    scene.fails("run k.cl first=first.bin all=zeros:2 --global 1 --out all", 2, ".bin");
+    scene.tells("run k.cl first=first.bin all=packed.bin --global 1", 1, "32 bytes each");
+    scene.tells("run k.cl first=first.bin all=zeros:2 --global 1 --out all", 2, ".bin");
 }
 
 #[test]
@@ -192,7 +192,7 @@ fn a_wrong_command_line_exits_with_2_and_names_the_fault() {
         ("a=1 x=1 y=1 --kernel other", "saxpy"),
         ("a=1 x=1 y=1 --options -O9", "-O9"),
     ] {
-        scene.fails(&format!("run k.cl --global 1 {rest}"), 2, cause);
+        scene.tells(&format!("run k.cl --global 1 {rest}"), 2, cause);
     }
 }
 
@@ -210,9 +210,18 @@ fn bad_data_exits_with_1_and_leaves_the_output_alone() {
         ("zeros:18446744073709551615", "`float *x`"),
         ("1 --out x=absent/x.npy", "cannot write absent/x.npy"),
     ] {
-        scene.fails(&format!("run k.cl a=1 y=1 --global 1 --out y=y.txt x={value}"), 1, cause);
+        scene.tells(&format!("run k.cl a=1 y=1 --global 1 --out y=y.txt x={value}"), 1, cause);
     }
     assert_eq!(scene.read("y.txt"), b"old");
+}
+
+#[test]
+fn says_when_a_file_has_a_heading_or_no_data() {
+    let scene = Scene::new(KEEP);
+    scene.write("x.csv", "Readings\nx\n7");
+    scene.tells("run k.cl -DT=int x=x.csv --global 1", 0, "up to line 2 as a heading");
+    scene.write("x.csv", "");
+    scene.tells("run k.cl -DT=int x=x.csv --global 0", 0, "x.csv holds no elements");
 }
 
 #[test]
@@ -220,9 +229,9 @@ fn several_kernels_need_a_choice() {
     let scene = Scene::new(
         "kernel void one(global int *x) { *x = 1; } kernel void two(global int *x) { *x = 2; }",
     );
-    scene.fails("run k.cl x=0 --global 1", 2, "one, two");
+    scene.tells("run k.cl x=0 --global 1", 2, "one, two");
     assert_eq!(scene.prints("run k.cl x=0 --global 1 --kernel two --out x"), "2\n");
-    Scene::new("void helper() {}").fails("run k.cl --global 1", 1, "no `kernel void`");
+    Scene::new("void helper() {}").tells("run k.cl --global 1", 1, "no `kernel void`");
 }
 
 #[test]
@@ -241,13 +250,13 @@ fn builds_with_defines_includes_and_files_as_editors_save_them() {
 #[test]
 fn check_shows_errors_and_warnings_at_their_line() {
     let scene = Scene::new("#define AT(i) y[i]\nkernel void k(global int *x) {\n    AT(0) = 1;\n}");
-    scene.fails("check k.cl", 1, "k.cl:3:5");
-    scene.fails("check k.cl", 1, "macro `AT`");
-    scene.fails("check absent.cl", 1, "absent.cl");
-    scene.fails("check k.cl --target abacus", 2, "cuda");
+    scene.tells("check k.cl", 1, "k.cl:3:5");
+    scene.tells("check k.cl", 1, "macro `AT`");
+    scene.tells("check absent.cl", 1, "absent.cl");
+    scene.tells("check k.cl --target abacus", 2, "cuda");
     scene.write("k.cl", "#warning careful\nkernel void k() {}");
-    scene.fails("check k.cl", 0, "careful");
-    scene.fails("check k.cl --options -Werror", 1, "careful");
+    scene.tells("check k.cl", 0, "careful");
+    scene.tells("check k.cl --options -Werror", 1, "careful");
 }
 
 #[cfg(all(feature = "cuda", feature = "opencl"))]

@@ -8,7 +8,7 @@ use super::{Contents, DataError, Numbers, Result, number, quoted};
 
 pub(super) fn decode(file: &[u8], numbers: Numbers) -> Result<Contents> {
     let (text, _, _) = encoding_rs::UTF_8.decode(file);
-    let headings: Vec<Line> = lines(&text).take_while(|line| !line.looks_like_data()).collect();
+    let headings = headings(&text);
     let rows = lines(&text).skip(headings.len());
     let separator = Separator::of(rows.clone());
     let Some(width) = rows.clone().map(|row| row.width(separator)).max() else {
@@ -23,6 +23,13 @@ pub(super) fn decode(file: &[u8], numbers: Numbers) -> Result<Contents> {
     for &heading in &headings {
         check_heading(heading, separator, width)?;
     }
+    // A separator that ends each row adds no column, unless the header has a name for it.
+    let width = match (headings.last(), rows.clone().next()) {
+        (Some(header), Some(row)) if header.width(separator) == row.cells(separator).count() => {
+            width.max(header.width(separator))
+        }
+        _ => width,
+    };
     let columns_are_named = headings.last().is_some_and(|header| header.width(separator) == width);
     if separator == Separator::Char(',') && !columns_are_named {
         check_commas_separate(rows.clone(), numbers)?;
@@ -52,6 +59,15 @@ pub(super) fn encode(
         writeln!(out)?;
     }
     Ok(())
+}
+
+/// The lines above the numbers. A row of `""` is one of them only if a header follows it.
+fn headings(text: &str) -> Vec<Line<'_>> {
+    let is_blank = |line: &Line| line.text.trim() == "\"\"";
+    let above = lines(text).take_while(|line| is_blank(line) || !line.looks_like_data());
+    let mut headings: Vec<Line> = above.collect();
+    while headings.pop_if(|line| is_blank(line)).is_some() {}
+    headings
 }
 
 fn decode_row(
@@ -177,6 +193,7 @@ mod tests {
             "x,y\n1.5,-2\n,\n3,4000",
             "sep=;\nRun 7, from 2024;\n;\n\"x; m\";y\n1.5;-2;\n3;4000;\n",
             "# x y\n1.5 \u{2212}2\n# more\n3 +4000",
+            "Trial\n\"\"\nvalue\n1.5\n-2\n3\n4000",
             "Trial 3\n\"1.5\"\n\"-2\"\n3\t\n4000",
         ] {
             assert_eq!(read(file, "float").unwrap(), "1.5 -2.0 3.0 4000.0", "{file:?}");
@@ -210,6 +227,8 @@ mod tests {
             ("1,2,\r4,5,6", 1, "cell 3 is empty"),
             ("1\t2\n\t4", 2, "cell 1 is empty"),
             ("1\n\"\"\n3", 2, "cell 1 is empty"),
+            ("x\n\"\"\n3", 2, "cell 1 is empty"),
+            ("x,y,z\n1,2,\n4,5,", 2, "cell 3 is empty"),
             ("1,2,3\n4,5", 2, "only 2 of"),
             ("N/A\n2", 1, "not a number"),
             ("#DIV/0!\n2", 1, "not a number"),
