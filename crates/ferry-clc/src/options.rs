@@ -60,8 +60,6 @@ pub struct Options {
     pub mad_enable: bool,
     /// `-cl-single-precision-constant`
     pub single_precision_constant: bool,
-    /// `-cl-fp32-correctly-rounded-divide-sqrt`
-    pub correctly_rounded_divide_sqrt: bool,
     /// `-w`
     pub suppress_warnings: bool,
     /// `-Werror`
@@ -73,6 +71,8 @@ pub struct Options {
 pub enum OptionsError {
     #[error("unknown build option `{0}`")]
     Unknown(String),
+    #[error("build option `{0}` is not supported")]
+    Unsupported(String),
     #[error("build option `{0}` needs a value")]
     MissingValue(String),
     #[error("unknown language version `{0}`; -cl-std takes CL1.0, CL1.1, CL1.2, CL2.0 or CL3.0")]
@@ -125,7 +125,9 @@ impl Options {
             "-cl-fast-relaxed-math" => (self.fast_relaxed_math, self.mad_enable) = (true, true),
             "-cl-mad-enable" | "-cl-unsafe-math-optimizations" => self.mad_enable = true,
             "-cl-single-precision-constant" => self.single_precision_constant = true,
-            "-cl-fp32-correctly-rounded-divide-sqrt" => self.correctly_rounded_divide_sqrt = true,
+            "-cl-fp32-correctly-rounded-divide-sqrt" => {
+                return Err(OptionsError::Unsupported(flag.to_owned()));
+            }
             "-w" => self.suppress_warnings = true,
             "-Werror" => self.warnings_as_errors = true,
             _ if FLAGS_WITHOUT_EFFECT.contains(&flag) => {}
@@ -196,6 +198,8 @@ mod tests {
     #[test]
     fn refuses_what_it_does_not_know() {
         assert_eq!(Options::parse("-O9"), Err(OptionsError::Unknown("-O9".into())));
+        let demand = "-cl-fp32-correctly-rounded-divide-sqrt";
+        assert_eq!(Options::parse(demand), Err(OptionsError::Unsupported(demand.into())));
         assert_eq!(Options::parse("-w -I"), Err(OptionsError::MissingValue("-I".into())));
         assert_eq!(Options::parse("-cl-std=C"), Err(OptionsError::UnknownStandard("C".into())));
         assert_eq!(Options::parse("-D 'A"), Err(OptionsError::OpenQuote('\'')));
