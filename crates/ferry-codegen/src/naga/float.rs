@@ -143,6 +143,9 @@ impl<'a> Emitter<'a> {
             Intrinsic::Abs => plain(Math::Abs),
             Intrinsic::Ceil => plain(Math::Ceil),
             Intrinsic::Floor => plain(Math::Floor),
+            Intrinsic::Rint | Intrinsic::Trunc if a.scalar == Scalar::F64 => {
+                self.whole_double(intrinsic, a)
+            }
             Intrinsic::Rint => plain(Math::Round),
             Intrinsic::Trunc => plain(Math::Trunc),
             Intrinsic::Mad => plain(Math::Fma),
@@ -163,8 +166,22 @@ impl<'a> Emitter<'a> {
             Intrinsic::NativeSqrt => plain(Math::Sqrt),
             Intrinsic::NativeTan => plain(Math::Tan),
             Intrinsic::Rsqrt if a.scalar == Scalar::F32 => self.rsqrt(a),
+            Intrinsic::Sqrt if a.scalar == Scalar::F32 => self.sqrt(a),
             _ => return None,
         })
+    }
+
+    /// `rint` or `trunc`. lavapipe's own leave doubles above 2^24 as they are, or misjudge ties.
+    fn whole_double(&self, intrinsic: Intrinsic, a: Term<'a>) -> Term<'a> {
+        let size = a.math(Math::Abs, &[]);
+        let whole = if intrinsic == Intrinsic::Trunc {
+            size.math(Math::Floor, &[])
+        } else {
+            // A sum of this size has no fraction. Hiding it keeps relaxed maths from undoing it.
+            let first_whole = 2f64.powi(52);
+            size.below(first_whole).select(self.hidden(size + first_whole) - first_whole, size)
+        };
+        (whole.bits() | (a.bits() & bits_of(a.scalar, -0.0))).bitcast(a.scalar)
     }
 
     /// SPIR-V has forms of min and max that ignore a NaN, which the shader is given later.
@@ -173,6 +190,25 @@ impl<'a> Emitter<'a> {
             return chosen;
         }
         self.is_nan(a).select(b, self.is_nan(b).select(a, chosen))
+    }
+
+    /// Vulkan's may miss OpenCL's 3 ulp. One Newton step from the reciprocal root is within 1.
+    fn sqrt(&self, a: Term<'a>) -> Term<'a> {
+        if self.module.math.relaxed {
+            return a.math(Math::Sqrt, &[]);
+        }
+        // Scaled towards 1, so that the residual neither underflows nor overflows.
+        let is_small = a.below(1);
+        let power = |exponent| is_small.select(a.like(2f64.powi(exponent)), 2f64.powi(-exponent));
+        let scaled = a * power(32);
+        let reciprocal = scaled.math(Math::InverseSqrt, &[]);
+        let estimate = self.opaque(scaled * reciprocal);
+        let residual = (-estimate).math(Math::Fma, &[estimate, scaled]);
+        let root = residual.math(Math::Fma, &[reciprocal * 0.5, estimate]) * power(-16);
+
+        let is_ordinary = (scaled.bits() - 1).below(bits_of(a.scalar, f64::INFINITY) - 1);
+        let nan = self.non_finite(Literal::from_float(a.scalar, f64::NAN));
+        is_ordinary.select(root, scaled.below(0).select(nan, scaled))
     }
 
     /// The hardware's is within OpenCL's 2 ulp, but is defined for positive numbers only.
