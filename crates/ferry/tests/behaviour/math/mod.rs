@@ -4,7 +4,7 @@ mod functions;
 mod inputs;
 mod real;
 
-use ferry::{Buffer, Device, Program, args};
+use ferry::{Backend, Buffer, Device, Program, args};
 
 use self::functions::Function;
 use self::inputs::Input;
@@ -27,20 +27,54 @@ fn double_functions_keep_their_limits() {
     });
 }
 
-fn check<T: Real>(device: &Device) {
-    let families = [
+#[test]
+#[cfg(feature = "wgpu")]
+fn float_functions_compile_for_metal_and_directx() {
+    for target in [Backend::Metal, Backend::Dx12] {
+        let checked = ferry::check(target, source::<f32>(&families::<f32>()), &Default::default());
+        assert_eq!(checked.unwrap_or_else(|why| panic!("{target}: {why}")).kernels.len(), 4);
+    }
+}
+
+fn families<T: Real>() -> [Vec<Function>; 4] {
+    [
         functions::exact::<T>(),
         functions::exponential::<T>(),
         functions::trigonometric(),
         functions::hyperbolic_and_special(),
-    ];
+    ]
+}
+
+fn check<T: Real>(device: &Device) {
+    let families = families::<T>();
     let inputs = inputs::inputs::<T>();
-    let flushes = T::NAME == "float" && !device.has_float_subnormals();
+    let flushes = flushes_subnormals::<T>(device).unwrap_or_else(|why| panic!("{why}"));
+    if flushes {
+        println!("subnormal {}s may be taken as zero", T::NAME);
+    }
     let results = evaluate::<T>(device, &families, &inputs).unwrap_or_else(|why| panic!("{why}"));
     let failures: Vec<String> = (families.iter().flatten().zip(results.chunks(inputs.len())))
         .filter_map(|(function, results)| worst_failure(function, &inputs, results, flushes))
         .collect();
     assert!(failures.is_empty(), "wrong {} results:\n{}", T::NAME, failures.join("\n"));
+}
+
+fn flushes_subnormals<T: Real>(device: &Device) -> ferry::Result<bool> {
+    if T::NAME == "float" {
+        return Ok(!device.has_float_subnormals());
+    }
+    if device.backend() != Backend::Vulkan {
+        return Ok(false);
+    }
+    // Unlike OpenCL, Vulkan lets a driver flush doubles too, and does not say whether it will.
+    let least_normal = Buffer::from_slice(device, &[f64::MIN_POSITIVE])?;
+    let program = Program::build(device, "kernel void shrink(global double *x) { *x *= 0.75; }")?;
+    program.kernel("shrink")?.launch(1, args![&least_normal])?;
+    Ok(least_normal.to_vec()? == [0.0])
+}
+
+fn source<T: Real>(families: &[Vec<Function>]) -> String {
+    families.iter().enumerate().map(|(index, family)| kernel::<T>(index, family)).collect()
 }
 
 /// A kernel that writes one row of results for each function.
@@ -64,8 +98,7 @@ fn evaluate<T: Real>(
     families: &[Vec<Function>],
     inputs: &[Input],
 ) -> ferry::Result<Vec<T>> {
-    let kernels = families.iter().enumerate().map(|(index, family)| kernel::<T>(index, family));
-    let program = Program::build(device, kernels.collect::<String>())?;
+    let program = Program::build(device, source::<T>(families))?;
     let xyz: Vec<T> = inputs.iter().flat_map(|at| [at.x, at.y, at.z]).map(T::nearest).collect();
     let ns: Vec<i32> = inputs.iter().map(|at| at.n).collect();
     let (xyz, ns) = (Buffer::from_slice(device, &xyz)?, Buffer::from_slice(device, &ns)?);
