@@ -3,6 +3,7 @@
 use ferry_ir::{Intrinsic, Literal, Scalar};
 
 use super::emit::Term;
+use super::float::{copy_sign, magnitude_bits};
 use super::signature::check_count;
 use super::{Argument, Error, Type};
 
@@ -109,9 +110,10 @@ impl Conversion {
 /// Rounds to nearest, and steps to the neighbouring float if that went the wrong way.
 fn round_to_float(x: Term<'_>, to: Scalar, direction: Rounding) -> Term<'_> {
     let from = x.scalar();
-    // Opaque, because some compilers take a conversion there and back for no change.
-    let nearest = x.to(to).basic(Intrinsic::Opaque, &[]);
-    let back = nearest.to(from);
+    let nearest = x.to(to);
+    // By way of its bits, because Mesa takes a float's conversion there and back for no change.
+    let magnitude = || magnitude_bits(nearest).reinterpret(to).to(from);
+    let back = if from.is_float() { copy_sign(magnitude(), x) } else { nearest.to(from) };
     let (mut went_up, went_down) = (back.gt(x), back.lt(x));
     if from.is_integer() {
         // Just past the integer's range, the way back saturates and so hides the rounding.

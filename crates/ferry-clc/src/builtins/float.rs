@@ -10,7 +10,7 @@ pub fn bits_of(x: Term<'_>, value: f64) -> i128 {
     Literal::from_float(x.scalar(), value).bits.into()
 }
 
-fn magnitude_bits(x: Term<'_>) -> Term<'_> {
+pub fn magnitude_bits(x: Term<'_>) -> Term<'_> {
     x.bits() & (bits_of(x, -0.0) - 1)
 }
 

@@ -124,12 +124,14 @@ pub fn copy<'a>(e: &'a Emitter<'a>, x: &[Term<'a>]) -> Lowered<Term<'a>> {
     let [to, from] = [x[0], x[1]].map(|side| side.pointing_to(scalar, lanes.next_power_of_two()));
     let (space, _) = e.with(|builder, module| builder.pointer_type(&module.types, to.value));
     let (count, stride, event) = (x[2], (x.len() == 5).then(|| x[3]), x[x.len() - 1]);
-    let [start, step] =
+    let [item, items] =
         [local_linear_id(e), item_count(e, WorkItemQuery::LocalSize)].map(|n| n.to(count.scalar()));
-    e.count([start, count, step], |near| {
+    // Every item takes as many turns: PoCL 3.1 crashes on some loops that start at the local id.
+    e.count([count.like(0), count, items], |first| {
+        let near = first + item;
         let far = stride.map_or(near, |stride| near * stride);
         let (write, read) = if space == AddressSpace::Local { (near, far) } else { (far, near) };
-        to.offset(write).store(from.offset(read).load());
+        e.when(near.lt(count), || to.offset(write).store(from.offset(read).load()));
     });
     Ok(event)
 }

@@ -1,13 +1,15 @@
 // Built-ins whose work on doubles differs from that on floats.
 
 //> run 6
-//> scale = 1 1e-300 1e-160 1e-320 1e160 1e300
+//> scale = 1 1e-300 1e-160 1e-140 1e160 1e300
 //> out -> 1*12
 kernel void double_lengths_hold_at_every_scale(global const double *scale, global int *out) {
     size_t i = get_global_id(0);
     double3 v = (double3)(2, -3, 6) * scale[i];
-    out[2 * i] = fabs(length(v) / (7 * scale[i]) - 1) < 1e-14;
-    out[2 * i + 1] = fabs(normalize(v).z - 6.0 / 7) < 1e-14;
+    // Vulkan lets a driver take a subnormal double as zero.
+    bool is_flushed = scale[i] == 0;
+    out[2 * i] = is_flushed || fabs(length(v) / (7 * scale[i]) - 1) < 1e-14;
+    out[2 * i + 1] = is_flushed || fabs(normalize(v).z - 6.0 / 7) < 1e-14;
 }
 
 //> run
