@@ -176,7 +176,7 @@ pub enum Statement {
     /// Waits for every item of the work-group, or of the sub-group if that is the fence's scope.
     Barrier(Fence, Location),
     /// Orders this item's earlier accesses before its later ones, as others in the scope see them.
-    Fence(Fence),
+    Fence(Fence, Location),
 }
 
 /// One body for the shared and the mutable operand visitor.
@@ -199,7 +199,7 @@ macro_rules! visit_operands {
             | Statement::Break(_)
             | Statement::Return(None)
             | Statement::Barrier(..)
-            | Statement::Fence(_) => {}
+            | Statement::Fence(..) => {}
         }
     };
 }

@@ -26,7 +26,7 @@ pub fn swap_if<'a>(pointer: Term<'a>, expected: Term<'a>, desired: Term<'a>) -> 
 
 fn fence(e: &Emitter<'_>, scope: Option<&Term<'_>>) {
     let scope = scope.map_or(MemoryScope::Device, |&scope| scope_of(scope));
-    e.push(Statement::Fence(Fence { scope, local: true, global: true }));
+    e.fence(Fence { scope, local: true, global: true });
 }
 
 fn releases(order: Order) -> bool {
@@ -91,6 +91,6 @@ pub fn store<'a>(e: &'a Emitter<'a>, x: &[Term<'a>]) {
 pub fn work_item_fence<'a>(e: &'a Emitter<'a>, x: &[Term<'a>]) {
     let fence = fence_of(x[0], scope_of(x[2]));
     if order_of(x.get(1)) != Order::Relaxed && (fence.local || fence.global) {
-        e.push(Statement::Fence(fence));
+        e.fence(fence);
     }
 }

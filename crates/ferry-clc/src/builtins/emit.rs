@@ -3,8 +3,8 @@
 use std::cell::RefCell;
 
 use ferry_ir::{
-    BinaryOp, Block, Capabilities, CompareOp, FunctionBuilder, Intrinsic, Literal, Module, Op,
-    Scalar, Statement, TypeId, Types, UnaryOp, Unroll, Value,
+    BinaryOp, Block, Capabilities, CompareOp, Fence, FunctionBuilder, Intrinsic, Literal, Module,
+    Op, Scalar, Statement, TypeId, Types, UnaryOp, Unroll, Value,
 };
 
 use super::{Host, LibraryFunction};
@@ -54,6 +54,10 @@ impl<'a> Emitter<'a> {
 
     pub fn push(&self, statement: Statement) {
         self.with(|builder, _| builder.push(statement));
+    }
+
+    pub fn fence(&self, fence: Fence) {
+        self.with(|builder, _| builder.push(Statement::Fence(fence, builder.location)));
     }
 
     pub fn integer(&'a self, scalar: Scalar, value: i128) -> Term<'a> {

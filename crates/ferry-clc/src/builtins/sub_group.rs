@@ -1,8 +1,6 @@
 //! Sub-group functions. On a target without sub-groups, each work-item is one by itself.
 
-use ferry_ir::{
-    Literal, MemoryScope, Op, Reduction, Scalar, Shuffle, Statement, SubGroupOp, WorkItemQuery,
-};
+use ferry_ir::{Literal, MemoryScope, Op, Reduction, Scalar, Shuffle, SubGroupOp, WorkItemQuery};
 
 use super::emit::{Emitter, Lowered, Term};
 use super::names::scope_of;
@@ -51,7 +49,7 @@ pub fn count<'a>(e: &'a Emitter<'a>, local_size: WorkItemQuery) -> Term<'a> {
 pub fn barrier<'a>(e: &'a Emitter<'a>, x: &[Term<'a>]) {
     let scope = x.get(1).map(|&scope| scope_of(scope));
     let wider = scope.filter(|&scope| scope != MemoryScope::SubGroup);
-    let fence = || wider.into_iter().for_each(|s| e.push(Statement::Fence(fence_of(x[0], s))));
+    let fence = || wider.into_iter().for_each(|s| e.fence(fence_of(x[0], s)));
     fence();
     if e.capabilities.sub_groups {
         push_barrier(e, fence_of(x[0], MemoryScope::SubGroup));

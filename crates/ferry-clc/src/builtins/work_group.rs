@@ -46,10 +46,10 @@ pub fn push_barrier(e: &Emitter<'_>, fence: Fence) {
 
 pub fn barrier<'a>(e: &'a Emitter<'a>, x: &[Term<'a>]) {
     if x.get(1).is_some_and(|&scope| scope_of(scope) == MemoryScope::Device) {
-        let fence = Statement::Fence(fence_of(x[0], MemoryScope::Device));
-        e.push(fence.clone());
+        let fence = fence_of(x[0], MemoryScope::Device);
+        e.fence(fence);
         barrier(e, &x[..1]);
-        e.push(fence);
+        e.fence(fence);
     } else {
         push_barrier(e, fence_of(x[0], MemoryScope::WorkGroup));
     }
@@ -65,6 +65,6 @@ pub fn memory_fence<'a>(e: &'a Emitter<'a>, x: &[Term<'a>]) {
     let fence = fence_of(x[0], MemoryScope::WorkGroup);
     let scope = if fence.global { MemoryScope::Device } else { fence.scope };
     if fence.global || fence.local {
-        e.push(Statement::Fence(Fence { scope, ..fence }));
+        e.fence(Fence { scope, ..fence });
     }
 }

@@ -99,7 +99,7 @@ impl<'p, 'a> Body<'p, 'a> {
             Statement::Return(Some(value)) => format!("return {}", self.take(value).text),
             Statement::Return(None) => "return".to_owned(),
             Statement::Barrier(fence, _) => self.printer.barrier(fence),
-            Statement::Fence(fence) => self.printer.fence(fence),
+            Statement::Fence(fence, _) => self.printer.fence(fence),
         };
         self.effect(format_args!("{line};"));
     }

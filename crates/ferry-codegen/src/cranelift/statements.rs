@@ -67,7 +67,7 @@ impl Emitter<'_> {
                 }
             }
             // OpenCL C 1.2 has no wider scope to ask for, so programs use any fence between groups.
-            Statement::Fence(fence) => {
+            Statement::Fence(fence, _) => {
                 if fence.global {
                     self.b.ins().fence();
                 }

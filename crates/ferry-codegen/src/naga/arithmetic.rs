@@ -77,6 +77,10 @@ impl<'a> Emitter<'a> {
             }
             Scalar::Bool => a.differs(0),
             _ if from == Scalar::Bool => a.select(self.code.integer(register(to), 1), 0),
+            // Mesa takes a conversion to float and back for no change.
+            Scalar::F32 if from == Scalar::F64 && !self.module.math.relaxed => {
+                self.hidden(a.to(to))
+            }
             _ if to.is_float() => a.to(to),
             _ if from.is_float() => self.saturate(a, to),
             _ => a.to(register(to)).wrapped(to),

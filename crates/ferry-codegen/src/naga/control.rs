@@ -72,7 +72,10 @@ impl<'a> Emitter<'a> {
                 self.move_to(location);
                 self.barrier(fence);
             }
-            Statement::Fence(fence) => self.fence(fence, beside_barrier)?,
+            Statement::Fence(fence, location) => {
+                self.move_to(location);
+                self.fence(fence, beside_barrier)?;
+            }
         }
         Ok(())
     }

@@ -13,7 +13,7 @@ use naga::MathFunction as Math;
 
 use super::Api;
 use super::arithmetic::plain_compare;
-use super::divide;
+use super::double;
 use super::emitter::Emitter;
 use super::term::Term;
 
@@ -59,7 +59,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// The same value, but unknown to the compiler.
-    fn hidden(&self, value: Term<'a>) -> Term<'a> {
+    pub(super) fn hidden(&self, value: Term<'a>) -> Term<'a> {
         let bits = value.bits();
         (bits ^ self.arguments.hidden_zero().to(bits.scalar)).bitcast(value.scalar)
     }
@@ -126,7 +126,8 @@ impl<'a> Emitter<'a> {
         } else if let Some(divisor) = known.filter(|&divisor| has_exact_reciprocal(divisor)) {
             a * divisor.recip()
         } else if a.scalar == Scalar::F64 {
-            let function = *self.divide_doubles.get_or_insert_with(|| divide::define(self.code));
+            let function =
+                *self.divide_doubles.get_or_insert_with(|| double::define_division(self.code));
             self.code.call(function, &[a, b], Scalar::F64)
         } else if known.is_some_and(|divisor| divisor != 0.0 && divisor.abs() <= largest) {
             a / b
@@ -141,6 +142,11 @@ impl<'a> Emitter<'a> {
         let plain = |function| a.math(function, &x[1..]);
         Some(match intrinsic {
             Intrinsic::Abs => plain(Math::Abs),
+            Intrinsic::Ceil | Intrinsic::Floor | Intrinsic::Rint | Intrinsic::Trunc
+                if a.scalar == Scalar::F64 =>
+            {
+                double::to_whole(a, intrinsic)
+            }
             Intrinsic::Ceil => plain(Math::Ceil),
             Intrinsic::Floor => plain(Math::Floor),
             Intrinsic::Rint | Intrinsic::Trunc if a.scalar == Scalar::F64 => {

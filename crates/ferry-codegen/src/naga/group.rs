@@ -93,8 +93,8 @@ impl<'a> Emitter<'a> {
         // naga writes a fence for Metal as a barrier, which some items alone must not reach.
         if self.target.api == Api::Metal && !beside_barrier {
             return self.refuse(
-                "on Metal, Ferry has no memory fence apart from a barrier, and so no acquire or \
-                 release; the cpu back end has"
+                "on Metal there is no memory fence apart from a barrier, so an atomic operation \
+                 must be `memory_order_relaxed` too"
                     .to_owned(),
             );
         }

@@ -150,7 +150,7 @@ impl<'a> Emitter<'a> {
         if provenance.is_unknown() {
             return self.refuse(format!(
                 "this pointer was loaded from global memory or made from a number, so {} cannot \
-                 follow it; store an index instead, or use the cuda, opencl or cpu back end",
+                 follow it; store an index instead",
                 self.target.api.name()
             ));
         }

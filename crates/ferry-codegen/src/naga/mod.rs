@@ -9,7 +9,7 @@ mod arithmetic;
 mod atomic;
 mod code;
 mod control;
-mod divide;
+mod double;
 mod emitter;
 mod float;
 mod group;

@@ -103,7 +103,7 @@ impl Emitter<'_> {
                 self.storages.publishes |= order != MemoryOrder::Relaxed;
                 self.note(pointer, true, Kind::Atomic);
             }
-            Statement::Fence(fence) => {
+            Statement::Fence(fence, _) => {
                 self.storages.publishes |= fence.global && fence.scope == MemoryScope::Device;
             }
             _ => {}

@@ -74,7 +74,7 @@ impl Target {
         let has = |intrinsic, scalar: Scalar| match intrinsic {
             Intrinsic::CountLeadingZeros | Intrinsic::PopCount => true,
             Intrinsic::MulHi => self.longs && scalar.bits() == 32,
-            Intrinsic::Rsqrt => scalar == Scalar::F32,
+            Intrinsic::Rsqrt | Intrinsic::Sqrt => scalar == Scalar::F32,
             _ => false,
         };
         Capabilities {

@@ -214,22 +214,13 @@ impl<'a> Term<'a> {
 
     /// The low and the high word of a 64-bit scalar.
     pub fn halves(self) -> [Self; 2] {
-        // naga cannot write this bitcast of an integer, or its inverse, in HLSL.
-        if self.scalar.is_integer() {
-            return [self.bits(), self.bits() >> 32].map(|word| word.to(Scalar::U32));
-        }
-        let ty = self.code.number_type(Scalar::U32, 2);
-        let pair = self.code.evaluate(Expression::Bitcast { expr: self.expr, ty });
-        [0, 1].map(|lane| self.code.term(self.code.member(pair, lane), Scalar::U32))
+        // With shifts, because HLSL has no cast between a 64-bit integer and a vector.
+        let bits = self.bits();
+        [bits, bits >> 32].map(|half| half.to(Scalar::U32))
     }
 
     pub fn from_halves(low: Self, high: Self, scalar: Scalar) -> Self {
-        if scalar.is_integer() {
-            let [low, high] = [low, high].map(|word| word.bits().to(Scalar::U64));
-            return (low | (high << 32)).bitcast(scalar);
-        }
-        let (expr, ty) = (low.code.compose(&[low, high]), low.code.number_type(scalar, 1));
-        low.derive(Expression::Bitcast { expr, ty }, scalar)
+        (low.to(Scalar::U64) | (high.to(Scalar::U64) << 32)).bitcast(scalar)
     }
 
     /// The low bits of a 32-bit integer as `scalar`, extended to its register type.

@@ -166,6 +166,7 @@ impl<'a> Copier<'a> {
             Statement::Store { location, .. }
             | Statement::AtomicStore { location, .. }
             | Statement::Barrier(_, location)
+            | Statement::Fence(_, location)
                 if !location.is_known() =>
             {
                 *location = self.builder.location;

@@ -201,7 +201,7 @@ impl<'a> Validator<'a> {
             Statement::Block { .. }
             | Statement::Loop { .. }
             | Statement::Barrier(..)
-            | Statement::Fence(_) => Ok(()),
+            | Statement::Fence(..) => Ok(()),
         }
     }
 

@@ -1,5 +1,7 @@
-//! Correctly rounded division of doubles. Vulkan promises only the precision of a float.
+//! Exact division and rounding of doubles, by their bits. Vulkan promises only the precision of a
+//! float for either, and some drivers give no more.
 
+use ferry_ir::Intrinsic;
 use ferry_ir::Scalar::{F32, F64, I32, I64, U64};
 use naga::MathFunction;
 
@@ -13,7 +15,31 @@ const SIGN: i128 = 1 << 63;
 const INFINITY: i128 = 0x7ff << FRACTION_BITS;
 const NAN: i128 = INFINITY | IMPLICIT_ONE >> 1;
 
-pub(super) fn define(code: &Code) -> naga::Handle<naga::Function> {
+/// `Ceil`, `Floor`, `Rint` or `Trunc`.
+pub(super) fn to_whole(value: Term<'_>, rounding: Intrinsic) -> Term<'_> {
+    const ONE: i128 = BIAS << FRACTION_BITS;
+    let (sign, magnitude) = (value.bits() & SIGN, value.bits() & (SIGN - 1));
+    let exponent = (magnitude >> FRACTION_BITS).to(I32) - BIAS;
+    let unit = magnitude.like(IMPLICIT_ONE) >> exponent.max(0).min(FRACTION_BITS);
+    let (fraction, zero) = (unit - 1, unit.like(0));
+    // What to add before the fraction is cut off, and what a magnitude below 1 becomes.
+    let (carry, below_one) = match rounding {
+        Intrinsic::Rint => {
+            let to_even = (magnitude & unit).differs(0).select(unit, fraction) >> 1;
+            (to_even, magnitude.above(ONE - IMPLICIT_ONE).select(unit.like(ONE), 0))
+        }
+        Intrinsic::Ceil | Intrinsic::Floor => {
+            let goes_out =
+                if rounding == Intrinsic::Ceil { sign.equals(0) } else { sign.differs(0) };
+            let outward = goes_out & magnitude.differs(0);
+            (outward.select(fraction, 0), outward.select(unit.like(ONE), 0))
+        }
+        _ => (zero, zero),
+    };
+    (exponent.below(0).select(below_one, (magnitude + carry) & !fraction) | sign).bitcast(F64)
+}
+
+pub(super) fn define_division(code: &Code) -> naga::Handle<naga::Function> {
     code.function("divide_doubles", || {
         let ty = code.number_type(F64, 1);
         let [a, b] = ["a", "b"].map(|name| code.term(code.argument(name, ty, None), F64).bits());
