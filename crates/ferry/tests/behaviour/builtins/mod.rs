@@ -12,6 +12,7 @@ mod cases {
         doubles: "builtins/doubles.cl" needs Doubles,
         vectors: "builtins/vectors.cl",
         memory: "builtins/memory.cl",
+        fences: "builtins/fences.cl" needs Fences,
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 
-use ferry::{Device, Error, ErrorKind, Kernel, Program, Source};
+use ferry::{Backend, Device, Error, ErrorKind, Kernel, Program, Source};
 
 use super::{cases, for_each_device};
 
@@ -13,6 +13,8 @@ pub enum Need {
     Doubles,
     Longs,
     LongAtomics,
+    /// Apart from barriers.
+    Fences,
 }
 
 impl Need {
@@ -21,6 +23,7 @@ impl Need {
             Self::Doubles => device.has_doubles(),
             Self::Longs => device.has_longs(),
             Self::LongAtomics => device.has_long_atomics(),
+            Self::Fences => device.backend() != Backend::Metal,
         }
     }
 
@@ -29,6 +32,7 @@ impl Need {
         match self {
             Self::Doubles => &["double"],
             Self::Longs | Self::LongAtomics => &["long", "64-bit"],
+            Self::Fences => &["on Metal there is no memory fence"],
         }
     }
 }
