@@ -219,7 +219,9 @@ static TABLE: &[Group] = table! {
     }
     POINTS (Generic) -> Element { "length" => Whole(geometric::length), }
     POINTS (Generic) -> Generic { "normalize" => Whole(geometric::normalize), }
-    SINGLE_POINTS (Generic, Generic) -> Element { "fast_distance" => Whole(geometric::fast_length), }
+    SINGLE_POINTS (Generic, Generic) -> Element {
+        "fast_distance" => Whole(geometric::fast_length),
+    }
     SINGLE_POINTS (Generic) -> Element { "fast_length" => Whole(geometric::fast_length), }
     SINGLE_POINTS (Generic) -> Generic { "fast_normalize" => Whole(geometric::fast_normalize), }
 

@@ -181,7 +181,8 @@ fn a_bad_call_is_explained() {
         ("printf(\"100%\")", "a percent sign is written %%"),
         ("printf(\"%99999999999d\", 1)", "at most 4095"),
     ] {
-        let message = compile(&kernel(&format!("{call};")), &targets()[2]).err().expect(call);
+        let message =
+            compile(&kernel(&format!("{call};")), &targets()[2]).map(drop).expect_err(call);
         assert!(message.contains(expected), "{call}: {message}");
     }
 }

@@ -19,7 +19,7 @@ pub fn bit_select<'a>(x: &[Term<'a>]) -> Term<'a> {
     (a ^ (a ^ b) & mask).reinterpret(x[0].scalar())
 }
 
-/// `shuffle` and `shuffle2`. A tree of selects stays in registers, where an indexed array would not.
+/// `shuffle` and `shuffle2`. A tree of selects stays in registers, unlike an indexed array.
 pub fn shuffle<'a>(e: &'a Emitter<'a>, x: &[Term<'a>]) -> Lowered<Term<'a>> {
     let (inputs, mask) = (&x[..x.len() - 1], x[x.len() - 1]);
     let inputs: Vec<_> = inputs.iter().flat_map(|input| input.spread()).collect();
