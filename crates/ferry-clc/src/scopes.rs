@@ -1,57 +1,69 @@
 //! Nested scopes with constant-time lookup.
 
-use std::collections::HashMap;
-
 use crate::source::Symbol;
 
 pub struct Scopes<T> {
-    /// Each name's meanings, innermost last, with the depth of their scopes.
-    meanings: HashMap<Symbol, Vec<(usize, T)>>,
-    /// The names declared in each open scope but the outermost.
-    declared: Vec<Vec<Symbol>>,
+    /// For each symbol, its innermost entry.
+    innermost: Vec<Option<usize>>,
+    entries: Vec<Entry<T>>,
+    /// How many entries there were when each open scope began, the outermost aside.
+    starts: Vec<usize>,
+}
+
+struct Entry<T> {
+    name: Symbol,
+    meaning: T,
+    /// The entry of the same name that this one hides.
+    hidden: Option<usize>,
 }
 
 impl<T> Default for Scopes<T> {
     fn default() -> Self {
-        Self { meanings: HashMap::new(), declared: Vec::new() }
+        Self { innermost: Vec::new(), entries: Vec::new(), starts: Vec::new() }
     }
 }
 
 impl<T> Scopes<T> {
     pub fn enter(&mut self) {
-        self.declared.push(Vec::new());
+        self.starts.push(self.entries.len());
     }
 
     pub fn leave(&mut self) {
-        for name in self.declared.pop().unwrap_or_default() {
-            self.meanings.entry(name).or_default().pop();
+        let start = self.starts.pop().unwrap_or(self.entries.len());
+        for entry in self.entries.drain(start..).rev() {
+            self.innermost[entry.name.index()] = entry.hidden;
         }
     }
 
     /// 0 at program scope.
     pub fn depth(&self) -> usize {
-        self.declared.len()
+        self.starts.len()
     }
 
     pub fn declare(&mut self, name: Symbol, meaning: T) {
-        let depth = self.depth();
-        self.meanings.entry(name).or_default().push((depth, meaning));
-        if let Some(names) = self.declared.last_mut() {
-            names.push(name);
+        if self.innermost.len() <= name.index() {
+            self.innermost.resize(name.index() + 1, None);
         }
+        let hidden = self.innermost[name.index()].replace(self.entries.len());
+        self.entries.push(Entry { name, meaning, hidden });
     }
 
     pub fn get(&self, name: Symbol) -> Option<&T> {
-        self.meanings.get(&name)?.last().map(|(_, meaning)| meaning)
+        self.get_since(name, 0)
     }
 
+    /// The meaning that the innermost scope itself gives a name.
     pub fn get_innermost(&self, name: Symbol) -> Option<&T> {
-        let (depth, meaning) = self.meanings.get(&name)?.last()?;
-        (*depth == self.depth()).then_some(meaning)
+        self.get_since(name, self.starts.last().copied().unwrap_or(0))
     }
 
-    /// Every visible name, in no order.
+    fn get_since(&self, name: Symbol, start: usize) -> Option<&T> {
+        let index = (*self.innermost.get(name.index())?).filter(|&index| index >= start)?;
+        Some(&self.entries[index].meaning)
+    }
+
+    /// Every visible name, some more than once.
     pub fn names(&self) -> impl Iterator<Item = Symbol> {
-        self.meanings.iter().filter(|(_, meanings)| !meanings.is_empty()).map(|(name, _)| *name)
+        self.entries.iter().map(|entry| entry.name)
     }
 }

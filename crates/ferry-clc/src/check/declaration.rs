@@ -6,7 +6,7 @@ use super::{Checker, Meaning};
 use crate::error::{Error, Result, fail};
 use crate::limits::MAX_CONSTANT_BYTES;
 use crate::source::Span;
-use crate::syntax::ast::{self, Declaration, Derivation, Name, Storage};
+use crate::syntax::ast::{self, BaseType, Declaration, Derivation, Name, Storage};
 use crate::typed::{Block, Constant, Contents, Initializer, Local, Statement};
 use crate::types::{Qualified, Type};
 
@@ -39,7 +39,15 @@ impl Checker<'_> {
             if specifiers.is_kernel {
                 return fail(name.span, "only a function can be a `kernel`");
             }
-            let ty = self.declared(base, declarator, &declarator.derivations)?.ty;
+            let mut ty = self.declared(base, declarator, &declarator.derivations)?.ty;
+            // In `typeof(buffer[i]) copy`, the copy is not meant to be in the buffer's space.
+            if matches!(specifiers.base, BaseType::OfExpr(_))
+                && specifiers.qualifiers.space.is_none()
+                && declarator.derivations.is_empty()
+                && !matches!(ty.ty, Type::Array(..))
+            {
+                ty.space = None;
+            }
             let outlives_calls = self.names.depth() == 0 || specifiers.storage.is_some();
             if is_typedef {
                 self.declare(name, Meaning::Type(ty))?;

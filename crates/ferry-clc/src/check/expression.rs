@@ -42,8 +42,7 @@ impl Checker<'_> {
         let calls = self.current.body.calls.len();
         let ty = self.operand(expr)?.ty();
         self.current.body.calls.truncate(calls);
-        // Without its address space, `typeof(buffer[0])` can declare a variable.
-        Ok(Qualified { space: None, ..ty })
+        Ok(ty)
     }
 
     pub(super) fn operand(&mut self, expr: &ast::Expr) -> Result<Operand> {

@@ -91,7 +91,7 @@ impl Checker<'_> {
         // Compilers differ on whether `{x}` fills the other lanes with x or with zero.
         if let [only] = &parts[..]
             && !only.ty.is_vector()
-            && !self.evaluate(only).is_some_and(|lanes| lanes[0].bits == 0)
+            && self.evaluate(only).is_none_or(|lanes| lanes[0].bits != 0)
         {
             let name = self.unit.types.name(ty);
             return fail(span, format!("give every element, or write `({name})(x)` to repeat one"));

@@ -182,7 +182,9 @@ impl Checker<'_> {
         let result = self.current.id.map_or(Type::Void, |id| self.unit.functions[id].result);
         match (value.map(|value| self.value(value)).transpose()?, result) {
             (None, Type::Void) => Ok(Statement::Return(None)),
-            (None, _) => fail(span, format!("this function must return a {}", self.show(result))),
+            (None, _) => {
+                fail(span, format!("this `return` needs a value of type {}", self.show(result)))
+            }
             (Some(value), Type::Void) if value.ty == Type::Void => {
                 out.push(Statement::Expr(value));
                 Ok(Statement::Return(None))

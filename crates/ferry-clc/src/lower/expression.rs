@@ -175,6 +175,9 @@ impl FunctionLowering<'_, '_, '_> {
                 let converted = self.builder.convert(value, scalar);
                 return self.splat(converted, lanes);
             }
+            (Type::Number(..), Type::Number(scalar, _)) => {
+                return self.each_lane([value], |builder, [lane]| builder.convert(lane, scalar));
+            }
             (Type::Pointer(_), Type::Pointer(_)) => Op::PointerCast(value),
             (Type::Pointer(_), _) => Op::PointerToInteger(value),
             _ => Op::IntegerToPointer(value),
