@@ -1,0 +1,76 @@
+//! Measures Ferry beside its peers in one run. docs/performance.md has the method.
+
+mod compiler;
+mod contender;
+mod kernels;
+mod launches;
+mod peers;
+mod report;
+mod timing;
+mod workloads;
+
+use std::path::PathBuf;
+
+use clap::{Parser, ValueEnum};
+use ferry::{Device, DeviceKind};
+
+use report::Report;
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+/// Measures Ferry beside its peers, checks the results, and prints the ratios.
+#[derive(Parser)]
+#[command(name = "bench/run")]
+struct Arguments {
+    /// The suites to run [default: all]
+    suites: Vec<Suite>,
+    /// The devices to use [default: the preferred hardware, through every back end that has it]
+    #[arg(long, value_delimiter = ',', value_name = "ID")]
+    device: Vec<String>,
+    /// Also write the figures to this file
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Suite {
+    /// Six everyday kernels, with and without bounds checks
+    Kernels,
+    /// sin and native_sin
+    Sine,
+    /// The cost of a launch
+    Launch,
+    /// Ferry's own compiler, and the kernel cache
+    Compile,
+}
+
+fn main() -> Result<()> {
+    let arguments = Arguments::parse();
+    let devices = if arguments.device.is_empty() {
+        let preferred = Device::preferred()?;
+        Device::all().into_iter().filter(|device| device.is_same_hardware(&preferred)).collect()
+    } else {
+        arguments.device.iter().map(|id| Device::by_id(id)).collect::<ferry::Result<Vec<_>>>()?
+    };
+    let is_small = devices.iter().any(|device| device.kind() == DeviceKind::Cpu);
+    let suites = match &*arguments.suites {
+        [] => Suite::value_variants(),
+        named => named,
+    };
+    let mut report = Report::new(&devices);
+    for suite in suites {
+        match suite {
+            Suite::Kernels => {
+                kernels::run("kernels", workloads::EVERYDAY, is_small, &devices, &mut report)?;
+            }
+            Suite::Sine => kernels::run("sine", workloads::SINES, is_small, &devices, &mut report)?,
+            Suite::Launch => launches::run(&devices, &mut report)?,
+            Suite::Compile => compiler::run(&devices, &mut report)?,
+        }
+    }
+    print!("{report}");
+    if let Some(path) = arguments.json {
+        std::fs::write(path, serde_json::to_string_pretty(&report)?)?;
+    }
+    Ok(())
+}
