@@ -13,7 +13,8 @@ use ferry_ir::{Function, Label, Statement, Types, walk};
 use super::host::Host;
 use super::layout::{Constants, Header, Layout};
 use super::library;
-use super::liveness::{Liveness, Slot};
+use super::liveness::Liveness;
+use super::registers::Registers;
 use super::values::{Lanes, MEMORY};
 
 /// An item's state once it has returned. It starts in state 0.
@@ -29,6 +30,7 @@ pub(super) struct Source<'a> {
     pub types: &'a Types,
     pub function: &'a Function,
     pub liveness: &'a Liveness,
+    pub registers: &'a Registers,
     pub layout: &'a Layout,
     pub constants: &'a Constants,
 }
@@ -56,7 +58,8 @@ pub(super) struct Emitter<'a> {
     pub b: FunctionBuilder<'a>,
     pub item: Item,
     pub values: Vec<Lanes>,
-    pub slots: HashMap<Slot, Vec<Variable>>,
+    /// By register, then by lane.
+    pub variables: Vec<Vec<Variable>>,
     pub exits: HashMap<Label, ir::Block>,
     pub signatures: HashMap<ir::Signature, ir::SigRef>,
     pub unsupported: Option<Unsupported>,
@@ -86,7 +89,7 @@ pub(super) fn translate(host: &Host, source: Source<'_>) -> Result<ir::Function,
         b,
         item,
         values: vec![Lanes::new(); source.function.values.len()],
-        slots: HashMap::new(),
+        variables: Vec::new(),
         exits: HashMap::new(),
         signatures: HashMap::new(),
         unsupported: None,
@@ -197,15 +200,7 @@ impl Emitter<'_> {
             self.dispatch(state_mask);
         }
         self.copy_struct_parameters();
-        // Otherwise a variable that one path leaves unwritten would live from item to item.
-        walk(&function.body, &mut |statement| {
-            if let Statement::Let(value) = *statement
-                && let ferry_ir::Op::Read(variable) = function.values[value].op
-            {
-                self.declare(Slot::Variable(variable));
-            }
-        });
-        layout.slots.keys().for_each(|&slot| self.declare(slot));
+        self.declare_registers();
         if self.block(&function.body) {
             self.leave();
         }
@@ -233,15 +228,15 @@ impl Emitter<'_> {
         }
     }
 
-    fn declare(&mut self, slot: Slot) {
-        if self.slots.contains_key(&slot) {
-            return;
+    fn declare_registers(&mut self) {
+        for &ty in &self.source.registers.types {
+            let (ty, count) = self.lane_type(ty);
+            let lanes: Vec<_> = (0..count).map(|_| self.b.declare_var(ty)).collect();
+            // Otherwise one that some path leaves unwritten would live from item to item.
+            let zero = self.constant(ty, 0);
+            lanes.iter().for_each(|&lane| self.b.def_var(lane, zero));
+            self.variables.push(lanes);
         }
-        let (ty, count) = self.lane_type(slot.ty(self.source.function));
-        let zero = self.constant(ty, 0);
-        let variables: Vec<_> = (0..count).map(|_| self.b.declare_var(ty)).collect();
-        variables.iter().for_each(|&variable| self.b.def_var(variable, zero));
-        self.slots.insert(slot, variables);
     }
 
     /// Goes on in a block that every jump to it has been emitted for.
@@ -264,10 +259,12 @@ impl Emitter<'_> {
             (self.barriers_passed, self.item);
         self.barriers_passed += 1;
         let mut kept = Vec::new();
-        for slot in &self.source.liveness.barriers[index].live {
-            let (ty, _) = self.lane_type(slot.ty(self.source.function));
-            let offsets = (self.source.layout.slots[slot] as i32..).step_by(ty.bytes() as usize);
-            kept.extend(self.slots[slot].iter().zip(offsets).map(|(&lane, at)| (lane, ty, at)));
+        for &register in &self.source.registers.kept[index] {
+            let (ty, _) = self.lane_type(self.source.registers.types[register]);
+            let start = self.source.layout.saved[register].expect("the frame has room for it");
+            let offsets = (start as i32..).step_by(ty.bytes() as usize);
+            let lanes = self.variables[register].iter().zip(offsets);
+            kept.extend(lanes.map(|(&lane, offset)| (lane, ty, offset)));
         }
 
         for &(variable, _, offset) in &kept {

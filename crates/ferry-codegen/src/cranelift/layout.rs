@@ -3,13 +3,11 @@
 //! A launch has one argument block, which starts with a [`Header`]. Each worker thread has one
 //! scratch area: the local objects, then the local arguments, then the items' frames.
 
-use std::collections::BTreeMap;
-
 use ferry_ir::passes::Unsupported;
 use ferry_ir::{AddressSpace, Function, Location, Module, Op, Statement, Types, walk};
 
 use super::aligned::AlignedBytes;
-use super::liveness::{Liveness, Slot};
+use super::registers::Registers;
 
 pub const MAX_GROUP_ITEMS: u32 = 1024;
 /// For one work-group.
@@ -75,22 +73,23 @@ pub(super) struct Layout {
     pub has_barriers: bool,
     /// By object: its offset in the scratch area if it is local, and otherwise in the frame.
     pub objects: Vec<u64>,
-    pub slots: BTreeMap<Slot, u64>,
+    /// By register: its offset in the frame, if some barrier keeps it.
+    pub saved: Vec<Option<u64>>,
 }
 
 impl Layout {
     pub fn new(
         types: &Types,
         function: &Function,
-        liveness: &Liveness,
+        registers: &Registers,
     ) -> Result<Self, Unsupported> {
         const PRIVATE: &str = "private memory for each work-item";
         let mut frame = Region { size: 4, align: 4 };
-        let mut slots = BTreeMap::new();
-        for &slot in liveness.barriers.iter().flat_map(|barrier| &barrier.live) {
-            let layout = types.layout(slot.ty(function));
+        let mut saved = vec![None; registers.types.len()];
+        for &register in registers.kept.iter().flatten() {
+            let layout = types.layout(registers.types[register]);
             // Vectors are saved lane by lane, and need no more alignment than a lane.
-            slots.entry(slot).or_insert_with(|| frame.place(layout.size, layout.align.min(8)));
+            saved[register].get_or_insert_with(|| frame.place(layout.size, layout.align.min(8)));
         }
 
         let mut arguments = Region { size: size_of::<Header>() as u64, align: 8 };
@@ -119,8 +118,8 @@ impl Layout {
             region.check(limit, what, object.location)?;
         }
         frame.size = frame.size.next_multiple_of(frame.align);
-        let has_barriers = !liveness.barriers.is_empty();
-        Ok(Self { arguments, parameters, local, frame, has_barriers, objects, slots })
+        let has_barriers = !registers.kept.is_empty();
+        Ok(Self { arguments, parameters, local, frame, has_barriers, objects, saved })
     }
 
     pub fn max_group_items(&self) -> u32 {

@@ -1,4 +1,4 @@
-//! Finds what an item must keep while it waits at each barrier.
+//! Finds what is still needed at each barrier, and at the head of each loop.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -10,7 +10,7 @@ use ferry_ir::{
 /// The most operations for each item that are cheaper to repeat than to save and restore.
 const MAX_RECOMPUTED_OPERATIONS: u32 = 12;
 
-/// Something that can be kept across a barrier.
+/// Something that holds a value from one statement to another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) enum Slot {
     Variable(Variable),
@@ -38,6 +38,7 @@ pub(super) struct Liveness {
     fixed_costs: Vec<Option<u32>>,
     /// The work-group barriers, in program order.
     pub barriers: Vec<Barrier>,
+    pub loop_heads: HashMap<Label, Live>,
 }
 
 /// Each item is a sub-group of its own, so a sub-group's barrier waits for nobody.
@@ -52,18 +53,15 @@ pub(super) fn group_barrier(statement: &Statement) -> Option<Location> {
 
 impl Liveness {
     pub fn new(types: &Types, function: &Function) -> Self {
-        let mut this = Self { fixed_costs: vec![None; function.values.len()], barriers: vec![] };
-        let mut has_barriers = false;
+        let fixed_costs = vec![None; function.values.len()];
+        let mut this = Self { fixed_costs, barriers: Vec::new(), loop_heads: HashMap::new() };
         walk(&function.body, &mut |statement| {
-            has_barriers |= group_barrier(statement).is_some();
             if let Statement::Let(value) = *statement {
                 this.fixed_costs[value.index()] = this.fixed_cost(types, function, value);
             }
         });
-        if has_barriers {
-            this.barriers = Analysis::run(function, &this);
-        }
-        this
+        let Analysis { barriers, loop_heads, .. } = Analysis::run(function, &this);
+        Self { barriers, loop_heads, ..this }
     }
 
     /// Whether the value is computed again wherever it is wanted, and so never kept.
@@ -113,7 +111,7 @@ struct Analysis<'a> {
 }
 
 impl<'a> Analysis<'a> {
-    fn run(function: &'a Function, liveness: &'a Liveness) -> Vec<Barrier> {
+    fn run(function: &'a Function, liveness: &'a Liveness) -> Self {
         let mut this = Self {
             function,
             liveness,
@@ -127,7 +125,7 @@ impl<'a> Analysis<'a> {
             this.block(&function.body, &mut Live::new());
         }
         this.barriers.reverse();
-        this.barriers
+        this
     }
 
     fn block(&mut self, block: &[Statement], live: &mut Live) {

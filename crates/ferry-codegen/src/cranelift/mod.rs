@@ -15,6 +15,7 @@ mod layout;
 mod library;
 mod liveness;
 mod native;
+mod registers;
 mod statements;
 mod values;
 
@@ -31,6 +32,7 @@ pub use host::Host;
 use layout::{Constants, Layout};
 pub use layout::{MAX_GROUP_ITEMS, MAX_LOCAL_BYTES, MAX_PRIVATE_BYTES};
 use liveness::Liveness;
+use registers::Registers;
 
 /// A failure of Cranelift or of the operating system, and never of the user's program.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -82,12 +84,14 @@ impl Program {
     ) -> Result<Translation<'a>, Unsupported> {
         let (types, function) = (&self.module.types, &self.module.functions[kernel.function]);
         let liveness = Liveness::new(types, function);
-        let layout = Layout::new(types, function, &liveness)?;
+        let registers = Registers::new(function, &liveness);
+        let layout = Layout::new(types, function, &registers)?;
         let (constants, barriers) = (Arc::clone(&self.constants), liveness.barrier_locations());
         let source = group::Source {
             types,
             function,
             liveness: &liveness,
+            registers: &registers,
             layout: &layout,
             constants: &constants,
         };

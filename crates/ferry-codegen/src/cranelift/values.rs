@@ -36,7 +36,9 @@ impl Emitter<'_> {
     pub fn evaluate(&mut self, value: Value) {
         let definition = &self.source.function.values[value];
         let lanes = match definition.op {
-            Op::Read(variable) => self.read_slot(Slot::Variable(variable)).expect("it is declared"),
+            Op::Read(variable) => {
+                self.read_slot(Slot::Variable(variable)).expect("it has a register")
+            }
             Op::Parameter(index) => self.parameter(index as usize),
             Op::Compose(ref lanes) => lanes.iter().map(|&lane| self.scalar(lane)).collect(),
             Op::Load { pointer, volatile } => self.load(pointer, definition.ty, volatile),
@@ -56,12 +58,14 @@ impl Emitter<'_> {
     }
 
     fn read_slot(&mut self, slot: Slot) -> Option<Lanes> {
-        Some(self.slots.get(&slot)?.iter().map(|&variable| self.b.use_var(variable)).collect())
+        let variables = &self.variables[*self.source.registers.of_slot.get(&slot)?];
+        Some(variables.iter().map(|&variable| self.b.use_var(variable)).collect())
     }
 
-    /// Only variables that are read, and values that outlive a barrier, have a slot to write.
+    /// A value that outlives no barrier has no register to write.
     pub fn write_slot(&mut self, slot: Slot, lanes: &[ir::Value]) {
-        for (&variable, &lane) in self.slots.get(&slot).into_iter().flatten().zip(lanes) {
+        let Some(&register) = self.source.registers.of_slot.get(&slot) else { return };
+        for (&variable, &lane) in self.variables[register].iter().zip(lanes) {
             self.b.def_var(variable, lane);
         }
     }

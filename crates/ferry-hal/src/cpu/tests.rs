@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use ferry_codegen::cranelift::MAX_PRIVATE_BYTES;
 use ferry_ir::{
@@ -13,19 +14,22 @@ use ferry_ir::{
 use super::*;
 use crate::device::{Argument, Dispatch};
 
-/// Counts how often it is stored to.
+type Reference<T> = fn(T) -> T;
+
 #[derive(Default)]
-struct MemoryCache(Mutex<(HashMap<Vec<u8>, Vec<u8>>, u32)>);
+struct MemoryCache {
+    entries: Mutex<HashMap<Vec<u8>, Vec<u8>>>,
+    stores: AtomicU32,
+}
 
 impl Cache for MemoryCache {
     fn load(&self, key: &[&[u8]]) -> Option<Vec<u8>> {
-        self.0.lock().unwrap().0.get(&key.concat()).cloned()
+        self.entries.lock().unwrap().get(&key.concat()).cloned()
     }
 
     fn store(&self, key: &[&[u8]], bytes: &[u8]) {
-        let mut state = self.0.lock().unwrap();
-        state.0.insert(key.concat(), bytes.to_vec());
-        state.1 += 1;
+        self.entries.lock().unwrap().insert(key.concat(), bytes.to_vec());
+        self.stores.fetch_add(1, Ordering::Relaxed);
     }
 }
 
@@ -183,7 +187,7 @@ fn cached_code_runs_on_another_device_of_the_same_processor_only() {
         let cpu = device(extensions);
         let kernel = cpu.build(&module, &cache).unwrap().remove(0);
         assert_eq!(run(&cpu, &kernel, 1, &[3.0f32, -1.0]).unwrap(), [8.0, 0.5]);
-        assert_eq!(cache.0.lock().unwrap().1, stores);
+        assert_eq!(cache.stores.load(Ordering::Relaxed), stores);
     }
 }
 
@@ -195,7 +199,7 @@ fn has_extensions() -> bool {
 fn a_processor_without_extensions_rounds_and_fuses_alike() {
     let cpu = device(false);
     let data = [-2.5f32, 0.5, 1.5, -1.0 - 1.0 / 8192.0];
-    let cases: [(_, fn(f32) -> f32); 5] = [
+    let cases: [(_, Reference<f32>); 5] = [
         (Intrinsic::Ceil, f32::ceil),
         (Intrinsic::Floor, f32::floor),
         (Intrinsic::Rint, f32::round_ties_even),
@@ -210,7 +214,7 @@ fn a_processor_without_extensions_rounds_and_fuses_alike() {
 
 #[test]
 fn native_functions_are_close_and_keep_special_values() {
-    let cases: [(_, fn(f64) -> f64); 8] = [
+    let cases: [(_, Reference<f64>); 8] = [
         (Intrinsic::NativeSin, f64::sin),
         (Intrinsic::NativeCos, f64::cos),
         (Intrinsic::NativeExp, f64::exp),
