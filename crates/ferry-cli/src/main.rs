@@ -23,6 +23,8 @@ enum Command {
     Run(commands::run::Args),
     /// Compile a kernel file, with no device needed
     Check(commands::check::Args),
+    /// Measure a device: its maths functions, memory, arithmetic and launches
+    Bench(commands::bench::Args),
 }
 
 fn main() -> ExitCode {
@@ -41,5 +43,6 @@ fn execute(command: &Command) -> Result<()> {
         Command::Devices(args) => commands::devices::execute(args),
         Command::Run(args) => commands::run::execute(args),
         Command::Check(args) => commands::check::execute(args),
+        Command::Bench(args) => commands::bench::execute(args),
     }
 }

@@ -83,15 +83,7 @@ fn entry<'a>(device: &'a Device, all: &'a [Device], default: Option<&Device>) ->
 fn write_table(entries: &[Entry], out: &mut dyn Write) -> io::Result<()> {
     let heading = ["ID", "KIND", "NAME", "MEMORY", "NOTES"].map(String::from);
     let rows: Vec<_> = std::iter::once(heading).chain(entries.iter().map(row)).collect();
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
-    for row in &rows {
-        let mut line = String::new();
-        for (column, cell) in row.iter().enumerate() {
-            line += &format!("{cell:0$}  ", width(column).unwrap_or(0));
-        }
-        writeln!(out, "{}", line.trim_end())?;
-    }
-    Ok(())
+    output::write_table(&rows, out)
 }
 
 fn row(entry: &Entry) -> [String; 5] {

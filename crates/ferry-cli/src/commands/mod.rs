@@ -1,5 +1,6 @@
 //! One module for each subcommand, and the options that they share.
 
+pub mod bench;
 pub mod check;
 pub mod devices;
 pub mod run;
