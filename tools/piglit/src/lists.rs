@@ -19,11 +19,12 @@ pub struct KnownFailure {
     pub reason: &'static str,
 }
 
-/// The right value for one element that a test expects wrongly.
+/// The right value for one of the equal parts of an output.
 pub struct Correction {
     pub cases: Selection,
     pub argument: usize,
-    pub element: usize,
+    pub part: usize,
+    pub parts: usize,
     pub value: &'static str,
 }
 
@@ -71,9 +72,11 @@ pub fn known_failures(
 }
 
 pub fn corrections() -> Result<Vec<Correction>> {
-    parse_list(CORRECTIONS, |[file, numbers, argument, element, value, _reason]| {
-        let (argument, element) = (argument.parse().ok()?, element.parse().ok()?);
-        Some(Correction { cases: Selection::parse(file, numbers)?, argument, element, value })
+    parse_list(CORRECTIONS, |[file, numbers, argument, fraction, value, _reason]| {
+        let (part, parts) = fraction.split_once('/')?;
+        let (part, parts) = (part.parse().ok()?, parts.parse().ok()?);
+        let (cases, argument) = (Selection::parse(file, numbers)?, argument.parse().ok()?);
+        Some(Correction { cases, argument, part, parts, value })
     })
 }
 

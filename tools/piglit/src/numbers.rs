@@ -52,10 +52,14 @@ impl Numbers {
         Ok(Self { scalar, lanes, bits })
     }
 
-    /// Gives every lane of an element one value.
-    pub fn set_element(&mut self, index: usize, word: &str) -> Result<()> {
+    /// Fills one of so many equal parts with a value.
+    pub fn set_part(&mut self, part: usize, parts: usize, word: &str) -> Result<()> {
         let bits = parse_number(self.scalar, word).ok_or("the value is not a number")?;
-        self.bits.chunks_mut(self.lanes).nth(index).ok_or("there is no such element")?.fill(bits);
+        if part >= parts || !self.bits.len().is_multiple_of(parts) {
+            return Err(format!("the output has no part {part}/{parts}").into());
+        }
+        let length = self.bits.len() / parts;
+        self.bits[part * length..][..length].fill(bits);
         Ok(())
     }
 

@@ -85,7 +85,7 @@ fn correct(file: &str, cases: &mut [Case]) -> Result<()> {
                 let argument = case.arguments.get_mut(&correction.argument);
                 let expected = argument.and_then(|argument| argument.expected.as_mut());
                 let (numbers, _) = expected.ok_or("a correction names no output")?;
-                numbers.set_element(correction.element, correction.value)?;
+                numbers.set_part(correction.part, correction.parts, correction.value)?;
                 case.is_corrected = true;
             }
         }
