@@ -14,6 +14,9 @@ pub enum Error {
     Unsupported(#[from] Unsupported),
     #[error("the device is out of memory")]
     OutOfMemory,
+    /// The kernel did something that the language forbids.
+    #[error("{0}")]
+    Fault(String),
     /// The device cannot be used again by this process.
     #[error("device lost: {0}")]
     DeviceLost(String),

@@ -135,6 +135,12 @@ pub enum ParameterRole {
     Grid(GridField),
     /// A global buffer for `printf`'s records: see [`PrintFormat`].
     PrintBuffer,
+    /// Of the size type: the bytes that the pointer parameter with this index was given.
+    Length(u32),
+    /// A global buffer of words, in which a checked kernel records a bad access.
+    FaultRecords,
+    /// `U32`: the word at which this launch's record starts. The record starts as zeros.
+    FaultSlot,
 }
 
 /// A fact about the logical grid, or about the slice of it that one launch covers. The `u8` is a

@@ -40,6 +40,30 @@ pub(crate) enum Bound {
     Null,
 }
 
+impl Bound {
+    /// The bytes that a pointer has, or the first eight of a value.
+    pub fn measure(&self) -> u64 {
+        match self {
+            Self::Value(bytes) => {
+                bytes.iter().take(8).rfold(0, |bits, &b| bits << 8 | u64::from(b))
+            }
+            Self::Buffer { bytes, .. } | Self::Local(bytes) => *bytes,
+            Self::Null => 0,
+        }
+    }
+
+    pub fn as_argument(&self) -> ferry_hal::Argument<'_> {
+        match self {
+            Self::Value(bytes) => ferry_hal::Argument::Value(bytes),
+            Self::Buffer { block, bytes, .. } => {
+                ferry_hal::Argument::Buffer { memory: &block.memory, bytes: *bytes }
+            }
+            Self::Local(bytes) => ferry_hal::Argument::Local(*bytes),
+            Self::Null => ferry_hal::Argument::Null,
+        }
+    }
+}
+
 impl<'a> Arg<'a> {
     /// Local memory for this many elements of the parameter's type.
     pub fn local(elements: usize) -> Self {

@@ -40,6 +40,7 @@ impl Backend {
     pub fn devices(self) -> Result<Vec<Device>> {
         static FOUND: [OnceLock<Result<Vec<Device>>>; Backend::ALL.len()] =
             [const { OnceLock::new() }; Backend::ALL.len()];
+        crate::process::require_original()?;
         let find = || {
             let adapters = self.hal().adapters().map_err(Error::from_hal)?;
             let numbered = adapters.into_iter().enumerate();

@@ -11,7 +11,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::event::Event;
 use crate::memory::{self, Access, Block};
 use crate::pool::Reuse;
-use crate::timeline::Work;
+use crate::work::Work;
 
 /// Elements in a device's memory. Clones share that memory, and commands keep it alive.
 ///
@@ -125,12 +125,15 @@ impl Storage {
 
     /// Runs `transfer` on this thread, in its turn among the commands that use the block.
     fn access_now(&self, access: Access, transfer: impl FnOnce() -> Result<()>) -> Result<()> {
-        let (event, promise) = Event::on_host();
         let order = &self.device.context()?.claim_order;
-        let dependencies = memory::claim(order, &[(&self.block, access)], &event);
-        let outcome = memory::wait_for(&dependencies, Event::wait).and_then(|()| transfer());
-        promise.keep(outcome.clone());
-        outcome
+        let (event, _promise) = Event::new(None);
+        for earlier in memory::claim(order, &[(&self.block, access)], &event) {
+            earlier.event.wait_quietly();
+            if earlier.is_input {
+                event.status().inherit(earlier.event.status());
+            }
+        }
+        event.status().report().and_then(|()| transfer())
     }
 
     /// # Safety
@@ -158,8 +161,10 @@ impl Storage {
 
 impl Drop for Storage {
     fn drop(&mut self) {
-        if let Ok(context) = self.device.context() {
-            context.pool.give_back(&self.device, self.block.clone());
+        match self.device.context() {
+            Ok(context) => context.pool.give_back(&self.device, self.block.clone()),
+            // In a forked child, the memory is the parent's to free.
+            Err(_) => std::mem::forget(self.block.clone()),
         }
     }
 }

@@ -8,6 +8,7 @@ use crate::COMPILER_STACK_BYTES;
 use crate::backend::Backend;
 use crate::error::{Error, ErrorKind, Result};
 use crate::source::{BuildOptions, Files, Source};
+use crate::variant::add_checks;
 
 /// What [`check`] found.
 #[derive(Clone, Debug)]
@@ -30,7 +31,10 @@ pub fn check(
     let capabilities = target.hal().typical_capabilities().map_err(Error::from_hal)?;
     let emit = |module: &Module| {
         let kernels = module.kernels.iter().map(|kernel| kernel.name.clone()).collect();
-        Ok((kernels, target.hal().emit(module)?))
+        match options.unchecked {
+            true => Ok((kernels, target.hal().emit(module)?)),
+            false => Ok((kernels, target.hal().emit(&add_checks(module)?.0)?)),
+        }
     };
     let ((kernels, code), warnings) =
         compile(target, &capabilities, &source.into(), options, emit)?;
@@ -53,12 +57,7 @@ pub(crate) fn compile<T: Send>(
         })?;
         Ok((built, warnings))
     };
-    let outcome: Result<_> = std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(COMPILER_STACK_BYTES);
-        let running = thread.spawn_scoped(scope, run).map_err(Error::no_thread)?;
-        running.join().map_err(Error::from_panic)?
-    });
-    outcome.map_err(|error| {
+    on_compiler_stack(run).map_err(|error| {
         // Only the CPU is tried, since asking a GPU would start its driver.
         let is_particular = error.kind() == ErrorKind::Unsupported && target != Backend::Cpu;
         if is_particular && check(Backend::Cpu, source, options).is_ok() {
@@ -67,6 +66,15 @@ pub(crate) fn compile<T: Send>(
             return Error::new(ErrorKind::Unsupported, message);
         }
         error
+    })
+}
+
+/// Runs passes or emitters, whatever stack the calling thread has.
+pub(crate) fn on_compiler_stack<T: Send>(run: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(COMPILER_STACK_BYTES);
+        let running = thread.spawn_scoped(scope, run).map_err(Error::no_thread)?;
+        running.join().map_err(Error::from_panic)?
     })
 }
 

@@ -25,7 +25,7 @@ struct Inner {
 
 /// A device that is open.
 pub(crate) struct Context {
-    pub hal: Box<dyn ferry_hal::Device>,
+    pub hal: Arc<dyn ferry_hal::Device>,
     pub pool: Pool,
     pub default_timeline: Arc<Timeline>,
     /// Held while a command claims its buffers, which puts all commands in one order, so that
@@ -184,10 +184,12 @@ impl Device {
     }
 
     pub(crate) fn context(&self) -> Result<&Context> {
+        crate::process::require_original()?;
         let open = || {
-            let hal = (self.0.adapter.open)().map_err(Error::from_hal)?;
+            let hal: Arc<_> = (self.0.adapter.open)().map_err(Error::from_hal)?.into();
             let claim_order = Arc::default();
-            let default_timeline = Timeline::new(&*hal, self.info(), Arc::clone(&claim_order))?;
+            let default_timeline =
+                Timeline::new(Arc::clone(&hal), self.info(), Arc::clone(&claim_order))?;
             Ok(Context { hal, pool: Pool::default(), default_timeline, claim_order })
         };
         let with_id = |e: &Error| Error::new(e.kind(), format!("cannot open {}: {e}", self.id()));

@@ -25,6 +25,8 @@ pub enum ErrorKind {
     Unsupported,
     /// An argument, size, range or option is wrong.
     InvalidArgument,
+    /// A running kernel made a mistake, such as an index out of bounds. The device stays usable.
+    Fault,
     /// The device or the host has too little memory.
     OutOfMemory,
     /// A file could not be read.
@@ -60,6 +62,7 @@ impl Error {
         let kind = match error {
             ferry_hal::Error::Unavailable(_) => ErrorKind::NoDevice,
             ferry_hal::Error::Unsupported(_) => ErrorKind::Unsupported,
+            ferry_hal::Error::Fault(_) => ErrorKind::Fault,
             ferry_hal::Error::OutOfMemory => ErrorKind::OutOfMemory,
             ferry_hal::Error::DeviceLost(_) => ErrorKind::DeviceLost,
             ferry_hal::Error::Driver(_) => ErrorKind::Driver,

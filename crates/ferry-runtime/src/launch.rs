@@ -3,18 +3,21 @@
 use std::sync::Arc;
 
 use ferry_hal::{Argument, Stream};
+use ferry_ir::passes::bounds::LaunchFacts;
 use ferry_ir::{GridField, ParameterRole};
 
 use crate::argument::{Arg, Bound};
 use crate::error::{Error, Result};
 use crate::event::Event;
 use crate::grid::{Grid, Shape};
-use crate::group_size;
 use crate::memory::Access;
 use crate::printf::Printer;
 use crate::program::Kernel;
 use crate::slices::Plan;
-use crate::timeline::{Timeline, Work};
+use crate::timeline::Timeline;
+use crate::variant::Variant;
+use crate::work::{Explain, RecordPlace, Work};
+use crate::{fault, group_size};
 
 pub(crate) fn submit(
     timeline: &Arc<Timeline>,
@@ -25,8 +28,10 @@ pub(crate) fn submit(
     let in_kernel = |e: Error| Error::new(e.kind(), format!("kernel `{}`: {e}", kernel.name()));
     let mut arguments = bind(kernel, args).map_err(in_kernel)?;
     let Some(plan) = plan(kernel, grid).map_err(in_kernel)? else {
-        return Ok(Event::default());
+        return Ok(Event::done());
     };
+    let facts = || facts(kernel, &plan, &arguments);
+    let variant = kernel.variant(plan.items(), plan.local.iter().product(), facts)?;
     let printer = Printer::start(timeline, kernel)?;
     arguments.extend(printer.as_ref().map(Printer::argument));
     let blocks: Vec<_> = (arguments.iter())
@@ -37,12 +42,21 @@ pub(crate) fn submit(
         })
         .collect();
     let claims: Vec<_> = blocks.iter().map(|(block, access)| (block, *access)).collect();
-    let launched = kernel.clone();
-    let work = Work::on_stream(plan.items(), move |stream| {
-        dispatch(stream, &launched, plan, &arguments).map_err(Error::from_hal)
-    });
-    let event = timeline.submit(&claims, work.keeping(kernel.shared()))?;
+    let launch = Launch { kernel: kernel.clone(), variant: variant.clone(), plan, arguments };
+    let explain = (!variant.faults.sites.is_empty()).then(|| launch.explainer());
+    let run = move |stream: &dyn Stream, record: Option<RecordPlace<'_>>| {
+        launch.dispatch(stream, record).map_err(Error::from_hal)
+    };
+    let work = Work { kept: Some(variant), explain, ..Work::new(plan.items(), Box::new(run)) };
+    let event = timeline.submit(&claims, work)?;
     printer.map_or(Ok(event), |printer| printer.finish(timeline, &claims))
+}
+
+fn facts(kernel: &Kernel, plan: &Plan, arguments: &[Bound]) -> LaunchFacts {
+    let known = kernel.parameters().iter().zip(arguments);
+    let arguments = known.map(|(p, given)| if p.bears_on_bounds() { given.measure() } else { 0 });
+    let Plan { dimensions, global, offset, local, .. } = *plan;
+    LaunchFacts { arguments: arguments.collect(), dimensions, global, offset, local }
 }
 
 fn bind(kernel: &Kernel, args: &[Arg<'_>]) -> Result<Vec<Bound>> {
@@ -112,36 +126,63 @@ fn given_local_size(kernel: &Kernel, shape: &Shape) -> Result<Option<[u32; 3]>> 
     Ok(Some(local.map(|size| size as u32)))
 }
 
-fn dispatch(
-    stream: &dyn Stream,
-    kernel: &Kernel,
+struct Launch {
+    kernel: Kernel,
+    variant: Arc<Variant>,
     plan: Plan,
-    bound: &[Bound],
-) -> ferry_hal::Result<()> {
-    let (compiled, info) = (kernel.compiled(), kernel.device().info());
-    let size_type = info.capabilities.size_type();
-    let hidden = compiled.signature.parameters.iter().filter_map(|p| match p.role {
-        ParameterRole::Grid(field) => Some(field),
-        _ => None,
-    });
-    for slice in plan.slices(&info.limits) {
-        let value = |field: GridField| {
-            (plan.field(&slice, field).to_le_bytes(), field.scalar(size_type).bytes() as usize)
-        };
-        let values: Vec<_> = hidden.clone().map(value).collect();
-        let users = bound.iter().map(|argument| match argument {
-            Bound::Value(bytes) => Argument::Value(bytes),
-            Bound::Buffer { block, bytes, .. } => {
-                Argument::Buffer { memory: &block.memory, bytes: *bytes }
-            }
-            Bound::Local(bytes) => Argument::Local(*bytes),
-            Bound::Null => Argument::Null,
-        });
-        let hidden = values.iter().map(|(bytes, length)| Argument::Value(&bytes[..*length]));
-        let arguments: Vec<_> = users.chain(hidden).collect();
-        // SAFETY: the arguments were checked against the signature, and the timeline runs this
-        // after every conflicting user of the claimed blocks.
-        unsafe { stream.launch(compiled, slice.dispatch(), &arguments) }?;
+    /// The user's, and then `printf`'s buffer if there is one.
+    arguments: Vec<Bound>,
+}
+
+impl Launch {
+    /// It holds no buffer, so that it keeps no memory from being freed.
+    fn explainer(&self) -> Explain {
+        let (kernel, variant) = (self.kernel.clone(), self.variant.clone());
+        let (bytes, dimensions): (Vec<_>, _) =
+            (self.arguments.iter().map(Bound::measure).collect(), self.plan.dimensions);
+        Box::new(move |record| {
+            fault::describe(&kernel, variant.faults.read(record), |i| bytes[i as usize], dimensions)
+        })
     }
-    Ok(())
+
+    fn dispatch(
+        &self,
+        stream: &dyn Stream,
+        record: Option<RecordPlace<'_>>,
+    ) -> ferry_hal::Result<()> {
+        let (compiled, info) = (&self.variant.compiled, self.kernel.device().info());
+        let size_type = info.capabilities.size_type();
+        let roles = || compiled.signature.parameters.iter().map(|parameter| parameter.role);
+        let record = || record.expect("a checked launch is given a record");
+        for slice in self.plan.slices(&info.limits) {
+            let number = |role| match role {
+                ParameterRole::Grid(field) => self.plan.field(&slice, field),
+                ParameterRole::Length(index) => self.arguments[index as usize].measure(),
+                ParameterRole::FaultSlot => record().word.into(),
+                _ => 0,
+            };
+            let numbers: Vec<_> = roles().map(|role| number(role).to_le_bytes()).collect();
+            let argument = |(index, role): (usize, _)| {
+                let number = |bytes: u32| Argument::Value(&numbers[index][..bytes as usize]);
+                match role {
+                    ParameterRole::User => self.arguments[index].as_argument(),
+                    ParameterRole::PrintBuffer => {
+                        self.arguments[self.arguments.len() - 1].as_argument()
+                    }
+                    ParameterRole::Grid(field) => number(field.scalar(size_type).bytes()),
+                    ParameterRole::Length(_) => number(size_type.bytes()),
+                    ParameterRole::FaultSlot => number(4),
+                    ParameterRole::FaultRecords => {
+                        Argument::Buffer { memory: record().memory, bytes: record().bytes }
+                    }
+                }
+            };
+            let arguments: Vec<_> = roles().enumerate().map(argument).collect();
+            // SAFETY: the arguments were checked against the signature, and the timeline runs this
+            // after every conflicting user of the claimed blocks. The kernel checks each access
+            // that is not proved safe, unless its builder vouched for it.
+            unsafe { stream.launch(compiled, slice.dispatch(), &arguments) }?;
+        }
+        Ok(())
+    }
 }

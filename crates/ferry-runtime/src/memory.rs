@@ -2,7 +2,6 @@
 
 use std::sync::{Arc, Mutex};
 
-use crate::error::Result;
 use crate::event::Event;
 use crate::lock;
 
@@ -50,8 +49,7 @@ impl Block {
     }
 
     pub fn wait_until_idle(&self) {
-        // Whoever wanted these results has their events, and hears of a failure there.
-        self.users().iter().for_each(|event| _ = event.wait());
+        self.users().iter().for_each(Event::wait_quietly);
     }
 
     fn users(&self) -> Vec<Event> {
@@ -69,8 +67,12 @@ pub(crate) fn claim(order: &Mutex<()>, claims: &[Claim<'_>], event: &Event) -> V
     let _in_order = lock(order);
     for &(block, access) in claims {
         let mut uses = lock(&block.uses);
-        let mut follow = |earlier: &Event, is_input| {
-            if !earlier.is_same(event) && !earlier.is_known_to_have_succeeded() {
+        let mut follow = |earlier: &Event, uses_results: bool| {
+            // In this order, since a command has its verdict by the time that it has ended.
+            let has_ended = earlier.is_known_to_have_ended();
+            let failure = earlier.status().failure();
+            let is_input = uses_results && failure.map_or(!has_ended, |f| !f.is_reported());
+            if (is_input || !has_ended) && !Arc::ptr_eq(earlier.status(), event.status()) {
                 dependencies.push(Dependency { event: earlier.clone(), is_input });
             }
         };
@@ -84,15 +86,4 @@ pub(crate) fn claim(order: &Mutex<()>, claims: &[Claim<'_>], event: &Event) -> V
         }
     }
     dependencies
-}
-
-/// Waits for all of them, even after a failure, since later commands rely on that.
-pub(crate) fn wait_for(
-    dependencies: &[Dependency],
-    wait: impl Fn(&Event) -> Result<()>,
-) -> Result<()> {
-    dependencies.iter().fold(Ok(()), |so_far, Dependency { event, is_input }| {
-        let outcome = wait(event);
-        if *is_input { so_far.and(outcome) } else { so_far }
-    })
 }

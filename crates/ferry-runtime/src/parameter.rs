@@ -69,6 +69,13 @@ impl Parameter {
         &self.type_name
     }
 
+    /// Whether its argument can bear on an index in a way that the prover follows.
+    pub(crate) fn bears_on_bounds(&self) -> bool {
+        let is_integer = |scalar: ScalarType| scalar.stored_as().is_integer();
+        self.kind != ParameterKind::Value
+            || matches!(self.data_type, DataType::Number { scalar, lanes: 1 } if is_integer(scalar))
+    }
+
     /// Whether it is certain that the kernel does not write to this buffer.
     pub fn is_read_only(&self) -> bool {
         self.read_only

@@ -1,9 +1,9 @@
 //! Compiled programs and their kernels.
 
-use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
 
+use ferry_ir::passes::bounds::{FaultTable, LaunchFacts};
 use ferry_ir::{Module, PrintFormat};
 
 use crate::argument::Arg;
@@ -16,6 +16,7 @@ use crate::grid::Grid;
 use crate::launch;
 use crate::parameter::Parameter;
 use crate::source::{BuildOptions, Source};
+use crate::variant::{Trimmer, Variant, add_checks};
 
 /// OpenCL C source, compiled for one device.
 #[derive(Clone, Debug)]
@@ -31,9 +32,13 @@ pub struct Kernel(Arc<Inner>);
 
 struct Inner {
     device: Device,
-    compiled: ferry_hal::Kernel,
+    /// Safe for every launch.
+    general: Arc<Variant>,
+    /// `None` if there are no checks to drop.
+    trimmer: Option<Trimmer>,
     parameters: Vec<Parameter>,
-    print_formats: Vec<PrintFormat>,
+    print_formats: Arc<[PrintFormat]>,
+    files: Arc<[String]>,
 }
 
 impl Program {
@@ -50,11 +55,26 @@ impl Program {
     ) -> Result<Self> {
         let hal = &device.context()?.hal;
         let build = |module: &Module| {
-            let compiled = hal.build(module, &DiskCache::from_environment())?;
+            let (checked, checks) = match options.unchecked {
+                true => (None, Vec::new()),
+                false => add_checks(module).map(|(checked, checks)| (Some(checked), checks))?,
+            };
+            let compiled =
+                hal.build(checked.as_ref().unwrap_or(module), &DiskCache::from_environment())?;
+            let (print_formats, files): (Arc<[_]>, Arc<[_]>) =
+                (module.print_formats.clone().into(), module.files.clone().into());
+            let mut checks = checks.into_iter();
             let kernel = |(compiled, declared)| {
-                let parameters = Parameter::all_of(module, declared);
-                let (device, print_formats) = (device.clone(), module.print_formats.clone());
-                Kernel(Arc::new(Inner { device, compiled, parameters, print_formats }))
+                let (faults, trimmer): (Option<FaultTable>, _) = checks.next().unzip();
+                let faults = faults.unwrap_or_default();
+                Kernel(Arc::new(Inner {
+                    device: device.clone(),
+                    trimmer: trimmer.filter(|_| !faults.sites.is_empty()),
+                    general: Arc::new(Variant { compiled, faults }),
+                    parameters: Parameter::all_of(module, declared),
+                    print_formats: print_formats.clone(),
+                    files: files.clone(),
+                }))
             };
             Ok(compiled.into_iter().zip(&module.kernels).map(kernel).collect())
         };
@@ -87,7 +107,7 @@ impl Program {
 impl Kernel {
     /// Its name in the source.
     pub fn name(&self) -> &str {
-        &self.0.compiled.signature.name
+        &self.compiled().signature.name
     }
 
     /// What a launch must supply, in order.
@@ -102,7 +122,7 @@ impl Kernel {
 
     /// The most work-items that one of its groups can have.
     pub fn max_local_items(&self) -> u32 {
-        self.0.compiled.local_items
+        self.compiled().local_items
     }
 
     /// [`Queue::launch`](crate::Queue::launch) on the device's default queue.
@@ -111,15 +131,30 @@ impl Kernel {
     }
 
     pub(crate) fn compiled(&self) -> &ferry_hal::Kernel {
-        &self.0.compiled
+        &self.0.general.compiled
     }
 
     pub(crate) fn print_formats(&self) -> &[PrintFormat] {
         &self.0.print_formats
     }
 
-    pub(crate) fn shared(&self) -> Arc<dyn Any + Send + Sync> {
-        self.0.clone()
+    /// The names that locations count.
+    pub(crate) fn files(&self) -> &[String] {
+        &self.0.files
+    }
+
+    /// The code to run for a launch of this many items, in groups of `local_items`.
+    pub(crate) fn variant(
+        &self,
+        items: u64,
+        local_items: u32,
+        facts: impl FnOnce() -> LaunchFacts,
+    ) -> Result<Arc<Variant>> {
+        let Inner { device, general, trimmer, .. } = &*self.0;
+        let lean = trimmer.as_ref().map(|trimmer| trimmer.variant(device, items, facts));
+        // With fewer checks a compiler may unroll further, and so use more registers.
+        let fits = |lean: &Arc<Variant>| lean.compiled.local_items >= local_items;
+        Ok(lean.transpose()?.flatten().filter(fits).unwrap_or_else(|| general.clone()))
     }
 }
 

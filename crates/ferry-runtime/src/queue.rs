@@ -13,7 +13,8 @@ use crate::event::Event;
 use crate::grid::Grid;
 use crate::memory::Access;
 use crate::program::Kernel;
-use crate::timeline::{Timeline, Work};
+use crate::timeline::Timeline;
+use crate::work::Work;
 use crate::{launch, lock};
 
 /// Runs commands on a device in the order given, while the caller goes on. Clones are the same
@@ -21,7 +22,7 @@ use crate::{launch, lock};
 ///
 /// Commands in different queues may run at the same time, except that one waits for every earlier
 /// command that writes what it uses, or uses what it writes. A command fails if one that wrote its
-/// input failed.
+/// input failed, unless that error had been returned to the caller before the command was given.
 #[derive(Clone)]
 pub struct Queue {
     pub(crate) device: Device,
@@ -38,7 +39,8 @@ impl Queue {
     /// A new queue, independent of the device's default one.
     pub fn new(device: &Device) -> Result<Self> {
         let context = device.context()?;
-        let timeline = Timeline::new(&*context.hal, device.info(), context.claim_order.clone())?;
+        let timeline =
+            Timeline::new(context.hal.clone(), device.info(), context.claim_order.clone())?;
         Ok(Self { device: device.clone(), timeline })
     }
 
@@ -109,7 +111,7 @@ impl Queue {
         let target = self.byte_range(to, start, count)?;
         let (from_block, to_block) = (&from.storage().block, &to.storage().block);
         if count == 0 {
-            return Ok(Event::default());
+            return Ok(Event::done());
         }
         if Arc::ptr_eq(from_block, to_block) {
             let aside = Buffer::zeros(&self.device, count)?;
@@ -126,7 +128,8 @@ impl Queue {
         self.timeline.submit(&claims, work)
     }
 
-    /// Waits for every command given so far, and reports the first that failed since the last call.
+    /// Waits for every command given so far, and returns the first error since the last call that no
+    /// other call has returned.
     pub fn finish(&self) -> Result<()> {
         self.timeline.finish()
     }

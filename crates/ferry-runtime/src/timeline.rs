@@ -4,61 +4,34 @@
 //! thread. Any other joins a backlog, as do all after it, which a worker thread drains in order.
 //! Markers cost about as much as a launch, so small commands get one only when someone asks.
 
-use std::any::Any;
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Condvar, Mutex, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use ferry_hal::{DeviceInfo, Marker, Stream};
+use ferry_hal::{Device, DeviceInfo, Marker, Stream};
 
 use crate::error::{Error, Result};
 use crate::event::{Event, Promise};
 use crate::memory::{self, Claim, Dependency};
-use crate::{COMPILER_STACK_BYTES, lock};
+use crate::verdicts::{Awaited, Slot, Verdicts};
+use crate::work::{Kept, Work};
+use crate::{COMPILER_STACK_BYTES, lock, process};
 
 /// A command with this many items gets markers around it, so that waiting for it, or for the one
 /// before it, does not mean waiting for later ones too.
 const LARGE_ITEMS: u64 = 1 << 18;
-/// Past this many markers or kept objects, a submission looks for some to let go of.
-const TRACKED: usize = 64;
+/// Past this many markers, kept objects or awaited verdicts, a submission lets go of what it can.
+const TRACKED: usize = 4096;
 const WORKER_LINGERS: Duration = Duration::from_secs(1);
 
-type StreamWork = Box<dyn FnOnce(&dyn Stream) -> Result<()> + Send>;
-type Kept = Arc<dyn Any + Send + Sync>;
-
-pub(crate) struct Work {
-    run: StreamWork,
-    /// It is done when `run` returns, and the stream does not order it.
-    on_host: bool,
-    items: u64,
-    kept: Option<Kept>,
-}
-
-impl Work {
-    pub fn on_stream(
-        items: u64,
-        run: impl FnOnce(&dyn Stream) -> Result<()> + Send + 'static,
-    ) -> Self {
-        Self { run: Box::new(run), on_host: false, items, kept: None }
-    }
-
-    pub fn on_host(run: impl FnOnce() -> Result<()> + Send + 'static) -> Self {
-        Self { run: Box::new(|_| run()), on_host: true, items: 0, kept: None }
-    }
-
-    /// Keeps `object` alive until the work has finished.
-    pub fn keeping(self, object: Kept) -> Self {
-        Self { kept: Some(object), ..self }
-    }
-}
-
 pub(crate) struct Timeline {
+    hal: Arc<dyn Device>,
     stream: Box<dyn Stream>,
     stream_blocks: bool,
     claim_order: Arc<Mutex<()>>,
-    /// Every command up to this number has finished.
+    /// Every command up to this number has finished, and has its verdict.
     completed: AtomicU64,
     state: Mutex<State>,
     backlog_grew: Condvar,
@@ -66,18 +39,17 @@ pub(crate) struct Timeline {
 
 #[derive(Default)]
 struct State {
-    /// The latest command. It is behind `issued` exactly while the worker has some in hand.
+    /// The latest command. It is ahead of `issued` exactly while the worker has some in hand.
     enqueued: u64,
     issued: u64,
-    backlog: VecDeque<Deferred>,
+    backlog: VecDeque<Command>,
     has_worker: bool,
     markers: VecDeque<(u64, Arc<dyn Marker>)>,
     kept: VecDeque<(u64, Kept)>,
-    /// The first failure in the backlog since the last `finish`.
-    failure: Option<Error>,
+    verdicts: Verdicts,
 }
 
-struct Deferred {
+struct Command {
     event: Event,
     dependencies: Vec<Dependency>,
     work: Work,
@@ -86,12 +58,13 @@ struct Deferred {
 
 impl Timeline {
     pub fn new(
-        hal: &dyn ferry_hal::Device,
+        hal: Arc<dyn Device>,
         info: &DeviceInfo,
         claim_order: Arc<Mutex<()>>,
     ) -> Result<Arc<Self>> {
         Ok(Arc::new(Self {
             stream: hal.create_stream().map_err(Error::from_hal)?,
+            hal,
             stream_blocks: info.streams_block,
             claim_order,
             completed: AtomicU64::new(0),
@@ -103,61 +76,125 @@ impl Timeline {
     /// Runs `work` after the earlier commands of this queue, and after those of any queue whose use
     /// of the claimed blocks conflicts with its own.
     pub fn submit(self: &Arc<Self>, claims: &[Claim<'_>], work: Work) -> Result<Event> {
+        process::require_original()?;
         let mut state = lock(&self.state);
-        let (event, promise) = Event::on_host();
-        let event = event.at(self, state.enqueued + 1);
-        let dependencies = memory::claim(&self.claim_order, claims, &event);
-        let ordered = |d: &Dependency| d.event.shares_queue(&event) && d.event.was_issued_well();
-        let is_direct = state.enqueued == state.issued
-            && !(work.on_host || self.stream_blocks)
-            && dependencies.iter().all(ordered);
+        let is_idle = state.enqueued == state.issued;
         state.enqueued += 1;
+        let (event, promise) = Event::new(Some((self.clone(), state.enqueued)));
+        let dependencies = memory::claim(&self.claim_order, claims, &event);
+        let is_direct = is_idle
+            && !(work.on_host || self.stream_blocks)
+            && dependencies.iter().all(|earlier| earlier.event.shares_queue(&event));
+        let command = Command { event: event.clone(), dependencies, work, promise };
         if is_direct {
-            // A launch that the driver refuses changes no buffer, so only the caller hears of it.
-            let outcome = self.issue(&mut state, work);
-            promise.keep(Ok(()));
-            return outcome.map(|()| event);
+            let outcome = self.issue(state, command);
+            // What the driver refuses on the spot, the caller hears of on the spot.
+            return outcome.map(|()| event.clone()).inspect_err(|_| _ = event.status().report());
         }
-        state.backlog.push_back(Deferred { event: event.clone(), dependencies, work, promise });
-        if state.has_worker {
+        state.backlog.push_back(command);
+        if std::mem::replace(&mut state.has_worker, true) {
             self.backlog_grew.notify_one();
             return Ok(event);
         }
-        let timeline = self.clone();
-        let worker = std::thread::Builder::new().name("ferry queue".to_owned());
-        let started = worker.stack_size(COMPILER_STACK_BYTES).spawn(move || timeline.drain(true));
-        state.has_worker = true;
         drop(state);
-        if started.is_err() {
+        let (timeline, worker) = (self.clone(), std::thread::Builder::new());
+        let worker = worker.name("ferry queue".to_owned()).stack_size(COMPILER_STACK_BYTES);
+        if worker.spawn(move || timeline.drain(WORKER_LINGERS)).is_err() {
             // The command has claimed its buffers, so it must run, if need be on this thread.
-            self.drain(false);
+            self.drain(Duration::ZERO);
         }
         Ok(event)
     }
 
-    fn issue(&self, state: &mut State, work: Work) -> Result<()> {
-        let is_large = work.items >= LARGE_ITEMS;
-        let mark_if_large = |state: &mut State| match is_large {
-            true if !self.has_completed(state.issued) => self.marker(state, state.issued).map(drop),
-            _ => Ok(()),
-        };
-        let outcome = mark_if_large(state).and_then(|()| (work.run)(&*self.stream));
+    fn drain(&self, patience: Duration) {
+        loop {
+            let is_empty = |state: &mut State| state.backlog.is_empty();
+            let waited =
+                self.backlog_grew.wait_timeout_while(lock(&self.state), patience, is_empty);
+            let (mut state, _) = waited.unwrap_or_else(PoisonError::into_inner);
+            let Some(command) = state.backlog.pop_front() else {
+                state.has_worker = false;
+                return;
+            };
+            drop(state);
+            for Dependency { event, .. } in &command.dependencies {
+                if command.work.on_host || !event.shares_queue(&command.event) {
+                    event.wait_quietly();
+                }
+            }
+            // The command's event carries any error.
+            _ = self.issue(lock(&self.state), command);
+        }
+    }
+
+    /// Gives the next command to the device, or does it, and gives its own error.
+    fn issue<'a>(&'a self, mut state: MutexGuard<'a, State>, command: Command) -> Result<()> {
+        let Command { dependencies, work, promise, event: _event } = command;
+        let status = promise.0.clone();
+        let inputs = dependencies.iter().filter(|earlier| earlier.is_input);
+        let inputs: Vec<_> = inputs.map(|earlier| earlier.event.status().clone()).collect();
+        let runs = work.is_unconditional || inputs.iter().all(|input| input.failure().is_none());
+        let is_large = runs && work.items >= LARGE_ITEMS && !self.stream_blocks;
+
+        let mut slot = None;
+        let mut outcome = if is_large { self.mark_progress(&mut state) } else { Ok(()) };
+        if runs && outcome.is_ok() && work.explain.is_some() {
+            let taken = state.verdicts.take_slot(&*self.hal, &*self.stream);
+            outcome = taken.map(|taken| slot = Some(taken));
+        }
+        if runs && outcome.is_ok() {
+            let place = slot.as_ref().map(Slot::place);
+            let run = AssertUnwindSafe(|| (work.run)(&*self.stream, place));
+            let run = || catch_unwind(run).unwrap_or_else(|panic| Err(Error::from_panic(panic)));
+            if work.on_host || self.stream_blocks {
+                // Later commands wait in the backlog meanwhile, so nobody else submits.
+                drop(state);
+                outcome = run();
+                state = lock(&self.state);
+            } else {
+                outcome = run();
+            }
+        }
         state.issued += 1;
+        let number = state.issued;
         match (work.kept, state.kept.back_mut()) {
-            (Some(object), Some(last)) if Arc::ptr_eq(&object, &last.1) => last.0 = state.issued,
-            (Some(object), _) => state.kept.push_back((state.issued, object)),
+            (Some(object), Some(last)) if Arc::ptr_eq(&object, &last.1) => last.0 = number,
+            (Some(object), _) => state.kept.push_back((number, object)),
             (None, _) => {}
         }
-        outcome.and_then(|()| mark_if_large(state)).and_then(|()| self.trim(state))
+        if is_large {
+            outcome = outcome.and_then(|()| self.mark_progress(&mut state));
+        }
+        if let Err(error) = &outcome {
+            status.fail(error.clone());
+        }
+        let record = slot.zip(work.explain);
+        state.verdicts.await_verdict(Awaited { number, status, inputs, record });
+        if self.stream_blocks {
+            state.verdicts.close_page();
+            self.complete(&mut state, number);
+        }
+        let trimmed = self.trim(&mut state);
+        // The dependencies may hold the last handle to another queue, whose drop waits.
+        drop((promise, state));
+        outcome.and(trimmed)
+    }
+
+    fn mark_progress(&self, state: &mut State) -> Result<()> {
+        if self.has_completed(state.issued) {
+            Ok(())
+        } else {
+            self.marker(state, state.issued).map(drop)
+        }
     }
 
     /// Keeps the tracked lists short in a program that never waits.
     fn trim(&self, state: &mut State) -> Result<()> {
-        if state.markers.len().max(state.kept.len()) < TRACKED {
+        if state.markers.len().max(state.kept.len()).max(state.verdicts.awaited_count()) < TRACKED {
             return Ok(());
         }
         if state.markers.is_empty() {
-            self.marker(state, state.issued)?;
+            self.mark_progress(state)?;
         }
         while let Some((number, marker)) = state.markers.front().cloned()
             && marker.is_reached().map_err(Error::from_hal)?
@@ -167,43 +204,9 @@ impl Timeline {
         Ok(())
     }
 
-    fn drain(&self, lingers: bool) {
-        while let Some(Deferred { event, dependencies, work, promise }) = self.next(lingers) {
-            let stream_orders = |earlier: &Event| !work.on_host && earlier.shares_queue(&event);
-            let ready = memory::wait_for(&dependencies, |earlier| {
-                if stream_orders(earlier) { earlier.wait_until_issued() } else { earlier.wait() }
-            });
-            let number = lock(&self.state).issued + 1;
-            let run = AssertUnwindSafe(|| match work.on_host || self.stream_blocks {
-                true => (work.run)(&*self.stream),
-                false => self.issue(&mut lock(&self.state), work),
-            });
-            let outcome = ready
-                .and_then(|()| catch_unwind(run).unwrap_or_else(|p| Err(Error::from_panic(p))));
-            let mut state = lock(&self.state);
-            state.issued = number;
-            if self.stream_blocks {
-                self.complete(&mut state, number);
-            }
-            if let Err(error) = &outcome {
-                state.failure.get_or_insert_with(|| error.clone());
-            }
-            promise.keep(outcome);
-        }
-    }
-
-    fn next(&self, lingers: bool) -> Option<Deferred> {
-        let patience = if lingers { WORKER_LINGERS } else { Duration::ZERO };
-        let is_empty = |state: &mut State| state.backlog.is_empty();
-        let waited = self.backlog_grew.wait_timeout_while(lock(&self.state), patience, is_empty);
-        let (mut state, _) = waited.unwrap_or_else(PoisonError::into_inner);
-        let next = state.backlog.pop_front();
-        state.has_worker = next.is_some();
-        next
-    }
-
-    /// Waits for every command so far, and gives the first failure since the last call.
+    /// Waits for every command so far, and gives the first failure that the user has not heard of.
     pub fn finish(self: &Arc<Self>) -> Result<()> {
+        process::require_original()?;
         let state = lock(&self.state);
         let (is_idle, number) = (state.enqueued == state.issued, state.issued);
         drop(state);
@@ -211,7 +214,7 @@ impl Timeline {
             true => self.wait(number),
             false => self.submit(&[], Work::on_host(|| Ok(())))?.wait(),
         };
-        lock(&self.state).failure.take().map_or(finished, Err)
+        lock(&self.state).verdicts.report().and(finished)
     }
 
     pub fn has_completed(&self, number: u64) -> bool {
@@ -223,9 +226,13 @@ impl Timeline {
         if self.has_completed(number) {
             return Ok(());
         }
-        let state = lock(&self.state);
+        let mut state = lock(&self.state);
+        if self.has_completed(number) {
+            return Ok(());
+        }
         let covering = state.markers.iter().find(|(marked, _)| *marked >= number).cloned();
         let issued = state.issued;
+        state.verdicts.close_page();
         drop(state);
         let (reached, outcome) = match covering {
             Some((marked, marker)) => (marked, marker.wait()),
@@ -238,8 +245,8 @@ impl Timeline {
 
     /// Whether a command that has been issued has finished.
     pub fn poll(&self, number: u64) -> Result<bool> {
+        let mut state = lock(&self.state);
         if !self.has_completed(number) {
-            let mut state = lock(&self.state);
             let (marked, marker) = self.marker(&mut state, number)?;
             if marker.is_reached().map_err(Error::from_hal)? {
                 self.complete(&mut state, marked);
@@ -252,12 +259,14 @@ impl Timeline {
     fn marker(&self, state: &mut State, number: u64) -> Result<(u64, Arc<dyn Marker>)> {
         let position = state.markers.partition_point(|(marked, _)| *marked < number);
         if position == state.markers.len() {
+            state.verdicts.close_page();
             state.markers.push_back((state.issued, self.stream.mark().map_err(Error::from_hal)?));
         }
         Ok(state.markers[position].clone())
     }
 
     fn complete(&self, state: &mut State, number: u64) {
+        state.verdicts.settle_up_to(number, &*self.hal);
         self.completed.fetch_max(number, Ordering::Release);
         while state.markers.pop_front_if(|(marked, _)| *marked <= number).is_some() {}
         while state.kept.pop_front_if(|(last_use, _)| *last_use <= number).is_some() {}
@@ -268,6 +277,6 @@ impl Drop for Timeline {
     fn drop(&mut self) {
         // What is kept must outlive its work, and nobody is left to hear of a failure.
         let issued = lock(&self.state).issued;
-        _ = self.wait(issued);
+        _ = process::require_original().and_then(|()| self.wait(issued));
     }
 }

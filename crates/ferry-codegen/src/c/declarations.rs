@@ -111,6 +111,14 @@ impl Printer<'_> {
                 let (ty, shared) = (self.names.of(parameter.ty), self.dynamic_shared());
                 parameters.push(format!("uint {name}_offset"));
                 _ = writeln!(storage, "    {ty} {name} = ({ty})({shared} + {name}_offset);");
+            } else if self.puns_types && space == Some(AddressSpace::Local) {
+                // A driver aligns local memory only for the declared type.
+                let (name, ty) =
+                    (identifier(&parameter.name, 'p', index), self.names.of(parameter.ty));
+                let pointee = self.module.types.as_pointer(parameter.ty).expect("a pointer").1;
+                let align = self.module.types.layout(pointee).align.clamp(16, 64);
+                parameters.push(format!("local uint{}* {name}_aligned", align / 4));
+                _ = writeln!(storage, "    {ty} {name} = ({ty}){name}_aligned;");
             } else {
                 parameters.push(self.parameter(index, parameter));
             }

@@ -49,7 +49,7 @@ impl Stream for CpuStream {
         // kernel.
         unsafe { self.workers.run(launch, dispatch.groups) }.map_err(|failure| match failure {
             Failure::OutOfMemory => Error::OutOfMemory,
-            Failure::Divergent(divergence) => Error::Driver(describe(divergence, files)),
+            Failure::Divergent(divergence) => Error::Fault(describe(divergence, files)),
         })
     }
 

@@ -1,7 +1,5 @@
 //! Calling the CUDA driver: errors, contexts, and handles that free themselves.
 
-use std::ptr;
-
 use cudarc::driver::DriverError;
 use cudarc::driver::sys::{self, CUresult};
 
@@ -65,7 +63,7 @@ impl Context {
         // SAFETY: this context is never released.
         check(unsafe { sys::cuCtxSetCurrent(self.0) })?;
         let outcome = calls();
-        if before != ptr::null_mut() {
+        if !before.is_null() {
             // SAFETY: it was current on this thread a moment ago.
             check(unsafe { sys::cuCtxSetCurrent(before) })?;
         }

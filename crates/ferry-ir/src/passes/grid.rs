@@ -12,7 +12,7 @@ use crate::types::Scalar;
 pub(super) fn make_virtual(module: &mut Module) {
     for kernel in &mut module.kernels {
         let function = &mut module.functions[kernel.function];
-        kernel.masks_extra_items = !items_cooperate(function);
+        kernel.masks_extra_items = !items_cooperate(function, &function.body);
         let mut grid = Grid { kernel, size_type: module.size_type };
         rewrite_values(function, |builder, op, _| match *op {
             Op::WorkItem(query, dimension) => Some(grid.query(builder, query, dimension)),
@@ -25,9 +25,9 @@ pub(super) fn make_virtual(module: &mut Module) {
 }
 
 /// An item that others wait for cannot leave early, so such a kernel gets exact groups instead.
-fn items_cooperate(function: &Function) -> bool {
+pub(super) fn items_cooperate(function: &Function, block: &[Statement]) -> bool {
     let mut cooperate = false;
-    walk(&function.body, &mut |statement| {
+    walk(block, &mut |statement| {
         cooperate |= match statement {
             Statement::Barrier(..) => true,
             Statement::Let(value) => matches!(function.values[*value].op, Op::SubGroup(_)),

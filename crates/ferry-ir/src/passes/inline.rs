@@ -12,14 +12,22 @@ use crate::types::AddressSpace;
 
 type FunctionId = Id<Function>;
 
+/// A function of integers up to this size is inlined for the prover of bounds to see into.
+const INDEX_FUNCTION_STATEMENTS: usize = 64;
+
 pub(super) fn inline(module: &Module, inlining: Inlining) -> Result<Module, Unsupported> {
     let mut plans: HashMap<FunctionId, Plan> = HashMap::new();
     let mut functions = Arena::default();
     for id in module.callees_first(module.kernels.iter().map(|kernel| kernel.function)) {
         let function = &module.functions[id];
         let is_kernel = module.kernels.iter().any(|kernel| kernel.function == id);
-        let mut plan = Plan::new(function, &plans)?;
-        if is_kernel || (inlining == Inlining::WhereNeeded && !plan.needs_kernel) {
+        let mut plan = Plan::new(module, function, &plans)?;
+        let stays = match inlining {
+            Inlining::All => false,
+            Inlining::WhereNeeded => !plan.needs_kernel,
+            Inlining::ForChecks => !plan.needs_kernel && !plan.concerns_checks(module, function),
+        };
+        if is_kernel || stays {
             plan.kept = Some(functions.push(Copier::copy(module, &plans, function)));
         }
         plans.insert(id, plan);
@@ -36,14 +44,22 @@ struct Plan {
     /// Its id in the new module, if it is not inlined.
     kept: Option<FunctionId>,
     needs_kernel: bool,
+    uses_pointers: bool,
     statements: usize,
     depth: usize,
 }
 
 impl Plan {
-    fn new(function: &Function, plans: &HashMap<FunctionId, Plan>) -> Result<Self, Unsupported> {
+    fn new(
+        module: &Module,
+        function: &Function,
+        plans: &HashMap<FunctionId, Plan>,
+    ) -> Result<Self, Unsupported> {
+        let uses_pointers =
+            function.values.iter().any(|(_, def)| module.types.as_pointer(def.ty).is_some());
         let has_local = function.objects.iter().any(|(_, o)| o.space == AddressSpace::Local);
-        let mut plan = Self { kept: None, needs_kernel: has_local, statements: 0, depth: 0 };
+        let mut plan =
+            Self { kept: None, needs_kernel: has_local, uses_pointers, statements: 0, depth: 0 };
         plan.measure(function, &function.body, 1, plans);
         let excess = if plan.statements > MAX_INLINED_VALUES {
             format!("has more than {MAX_INLINED_VALUES} operations")
@@ -54,6 +70,12 @@ impl Plan {
         };
         let message = format!("with its calls inlined, `{}` {excess}, the limit", function.name);
         Err(Unsupported { message, location: function.location })
+    }
+
+    fn concerns_checks(&self, module: &Module, function: &Function) -> bool {
+        let result = function.result.and_then(|ty| module.types.as_number(ty));
+        let gives_integers = result.is_some_and(|(scalar, _)| !scalar.is_float());
+        self.uses_pointers || (gives_integers && self.statements <= INDEX_FUNCTION_STATEMENTS)
     }
 
     fn measure(
@@ -70,6 +92,7 @@ impl Plan {
             let callee = function.call(statement).map(|(callee, _)| &plans[&callee]);
             if let Some(callee) = callee.filter(|callee| callee.kept.is_none()) {
                 self.needs_kernel |= callee.needs_kernel;
+                self.uses_pointers |= callee.uses_pointers;
                 self.statements = self.statements.saturating_add(callee.statements);
                 self.depth = self.depth.max(depth + callee.depth);
             }

@@ -1,5 +1,6 @@
 //! Passes that every target shares.
 
+pub mod bounds;
 mod dead_code;
 pub(crate) mod fold;
 mod grid;
@@ -24,6 +25,8 @@ pub enum Inlining {
     All,
     /// Calls of functions that need their kernel's context.
     WhereNeeded,
+    /// Those, and calls of functions that use pointers or might work out an index.
+    ForChecks,
 }
 
 /// A program that is valid OpenCL C, but that a pass or a target cannot take.

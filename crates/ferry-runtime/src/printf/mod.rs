@@ -17,7 +17,8 @@ use crate::event::Event;
 use crate::memory::{Access, Claim};
 use crate::pool::Reuse;
 use crate::program::Kernel;
-use crate::timeline::{Timeline, Work};
+use crate::timeline::Timeline;
+use crate::work::Work;
 
 const HEADER_BYTES: u64 = PrintFormat::HEADER_WORDS as u64 * 4;
 
@@ -30,9 +31,8 @@ pub(crate) struct Printer {
 impl Printer {
     /// `None` for a kernel that does not print.
     pub fn start(timeline: &Arc<Timeline>, kernel: &Kernel) -> Result<Option<Self>> {
-        // It is the first of the hidden parameters.
-        let first_hidden = kernel.compiled().signature.parameters.get(kernel.parameters().len());
-        if first_hidden.is_none_or(|parameter| parameter.role != ParameterRole::PrintBuffer) {
+        let parameters = &kernel.compiled().signature.parameters;
+        if parameters.iter().all(|parameter| parameter.role != ParameterRole::PrintBuffer) {
             return Ok(None);
         }
         let (device, bytes) = (kernel.device(), u64::from(PrintFormat::BUFFER_WORDS) * 4);
@@ -55,7 +55,9 @@ impl Printer {
     /// Takes over the launch's claims, its own buffer's among them, so that whoever waits for the
     /// launch or reads its results has waited for its output too.
     pub fn finish(self, timeline: &Arc<Timeline>, claims: &[Claim<'_>]) -> Result<Event> {
-        timeline.submit(claims, Work::on_host(move || self.print()))
+        // What a kernel printed before its fault is often the clue to it.
+        timeline
+            .submit(claims, Work { is_unconditional: true, ..Work::on_host(move || self.print()) })
     }
 
     fn print(&self) -> Result<()> {

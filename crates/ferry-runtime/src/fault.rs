@@ -1,0 +1,57 @@
+//! Puts a kernel's bad access into words.
+
+use ferry_ir::AddressSpace;
+use ferry_ir::passes::bounds::{AccessKind, Fault, RootInfo};
+
+use crate::error::{Error, ErrorKind};
+use crate::program::Kernel;
+
+/// `argument_bytes` has the size of each pointer argument, by position.
+pub(crate) fn describe(
+    kernel: &Kernel,
+    fault: Option<Fault<'_>>,
+    argument_bytes: impl Fn(u32) -> u64,
+    dimensions: u32,
+) -> Error {
+    let Some(fault) = fault else { return Error::internal("a fault record names no access") };
+    let location = fault.site.location;
+    let place = match kernel.files().get(location.file as usize) {
+        Some(file) if location.is_known() => format!("{file}:{}: ", location.line),
+        _ => String::new(),
+    };
+    let ids: Vec<_> = fault.item[..dimensions as usize].iter().map(u64::to_string).collect();
+    let item = if dimensions == 1 { ids.concat() } else { format!("({})", ids.join(", ")) };
+    let verb = match fault.site.kind {
+        AccessKind::Read => "read",
+        AccessKind::Write => "write",
+        AccessKind::Update => "update",
+    };
+    let what = match fault.root {
+        Some(root) => in_root(&fault, root, root.bytes.unwrap_or_else(argument_bytes)),
+        None => "through a pointer that is null, unset, or outside all its buffers".to_owned(),
+    };
+    let name = kernel.name();
+    let message = format!("{place}work-item {item} of kernel `{name}` tried to {verb} {what}");
+    Error::new(ErrorKind::Fault, message)
+}
+
+fn in_root(fault: &Fault<'_>, root: &RootInfo, bytes: u64) -> String {
+    let sort = match (root.space, root.bytes) {
+        (AddressSpace::Global | AddressSpace::Constant, Err(_)) => "buffer".to_owned(),
+        (space, _) => format!("{} memory", space.name()),
+    };
+    let (name, layout) = (&root.name, fault.site.layout);
+    let [offset, size, bytes, each] =
+        [fault.offset.into(), layout.size.into(), bytes.into(), root.element_bytes.into()];
+    let (first, last, length): (i128, i128, i128) =
+        (i128::div_euclid(offset, each), i128::div_euclid(offset + size - 1, each), bytes / each);
+    if offset >= 0 && offset + size <= bytes {
+        return format!(
+            "{size} bytes at index {first} of {sort} `{name}`, which is misaligned: the byte \
+             offset, {offset}, must be a multiple of {} (vloadN and vstoreN need no alignment)",
+            layout.align
+        );
+    }
+    let span = if first == last { String::new() } else { format!(" to {last}") };
+    format!("index {first}{span} of {sort} `{name}`, out of bounds: its length is {length}")
+}

@@ -1,0 +1,115 @@
+//! A kernel's machine code, with all of its bounds checks or with only those that a launch needs.
+//!
+//! A program is built with every check that some launch might need. Once a kernel has been given
+//! enough work to repay it, each large launch is shown to the prover, and runs a second build that
+//! lacks the checks which that launch cannot fail.
+
+use std::sync::{Arc, Mutex};
+
+use ferry_hal::DeviceKind;
+use ferry_ir::Module;
+use ferry_ir::passes::bounds::{Checkable, FaultTable, LaunchFacts, Needs};
+
+use crate::cache::DiskCache;
+use crate::compile::on_compiler_stack;
+use crate::device::Device;
+use crate::error::{Error, Result};
+use crate::lock;
+
+/// For weighing a launch, a loop is taken to turn this often, and to nest at most this deep.
+const TURNS_PER_LOOP: u64 = 256;
+const WEIGHED_LOOP_DEPTH: u32 = 2;
+/// A lighter launch would take less time than its proof.
+const PROVED_WEIGHT: u64 = 1 << 20;
+/// A GPU's checks cost less than a second build until a kernel's launches weigh this much together.
+const REBUILT_WEIGHT_ON_A_GPU: u64 = 1 << 28;
+/// Launches that keep needing other checks get the first build after this many more.
+const MOST_REBUILDS: u32 = 3;
+
+pub(crate) struct Variant {
+    pub compiled: ferry_hal::Kernel,
+    /// It has no sites if there are no checks.
+    pub faults: FaultTable,
+}
+
+/// Gives one kernel's launches the leanest variant that is safe for them.
+pub(crate) struct Trimmer {
+    program: Arc<Checkable>,
+    kernel: usize,
+    /// What the first build checks.
+    general: Needs,
+    item_weight: u64,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    weight: u64,
+    rebuilds: u32,
+    lean: Option<(Needs, Arc<Variant>)>,
+    /// The last launch that was proved, and whether `lean` serves it.
+    last: Option<(LaunchFacts, bool)>,
+}
+
+/// A module with its checks, and for each kernel, the key to its faults and its trimmer.
+pub(crate) fn add_checks(
+    module: &Module,
+) -> ferry_hal::Result<(Module, Vec<(FaultTable, Trimmer)>)> {
+    let program = Arc::new(Checkable::new(module)?);
+    let needs: Vec<_> = (0..module.kernels.len()).map(|k| program.needs(k, None)).collect();
+    let (checked, tables) = program.instrument(&needs.iter().enumerate().collect::<Vec<_>>());
+    debug_assert_eq!(ferry_ir::validate(&checked).map_err(|error| error.to_string()), Ok(()));
+    let trimmer = |(kernel, general)| {
+        let item_weight = TURNS_PER_LOOP.pow(program.loop_depth(kernel).min(WEIGHED_LOOP_DEPTH));
+        Trimmer { program: program.clone(), kernel, general, item_weight, state: Mutex::default() }
+    };
+    let trimmers = needs.into_iter().enumerate().map(trimmer);
+    Ok((checked, tables.into_iter().zip(trimmers).collect()))
+}
+
+impl Trimmer {
+    /// `None` where the first build is to be used.
+    pub fn variant(
+        &self,
+        device: &Device,
+        items: u64,
+        facts: impl FnOnce() -> LaunchFacts,
+    ) -> Result<Option<Arc<Variant>>> {
+        let weight = items.saturating_mul(self.item_weight);
+        if weight < PROVED_WEIGHT {
+            return Ok(None);
+        }
+        let state = &mut *lock(&self.state);
+        state.weight = state.weight.saturating_add(weight);
+        if device.info().kind != DeviceKind::Cpu && state.weight < REBUILT_WEIGHT_ON_A_GPU {
+            return Ok(None);
+        }
+        let facts = facts();
+        if state.last.as_ref().is_none_or(|(last, _)| *last != facts) {
+            let serves = on_compiler_stack(|| self.serve(device, state, &facts))?;
+            state.last = Some((facts, serves));
+        }
+        let serves = state.last.as_ref().is_some_and(|(_, serves)| *serves);
+        Ok(state.lean.as_ref().filter(|_| serves).map(|(_, variant)| variant.clone()))
+    }
+
+    /// Whether the lean variant serves this launch, after rebuilding it if that helps.
+    fn serve(&self, device: &Device, state: &mut State, facts: &LaunchFacts) -> Result<bool> {
+        let mut needs = self.program.needs(self.kernel, Some(facts));
+        match &state.lean {
+            Some((present, _)) if present.covers(&needs) => return Ok(true),
+            Some((present, _)) => needs = needs.union(present),
+            None => {}
+        }
+        if needs.covers(&self.general) || state.rebuilds == MOST_REBUILDS {
+            return Ok(false);
+        }
+        state.rebuilds += 1;
+        let (module, mut tables) = self.program.instrument(&[(self.kernel, &needs)]);
+        debug_assert_eq!(ferry_ir::validate(&module).map_err(|error| error.to_string()), Ok(()));
+        let built = device.context()?.hal.build(&module, &DiskCache::from_environment());
+        let (compiled, faults) = (built.map_err(Error::from_hal)?.remove(0), tables.remove(0));
+        state.lean = Some((needs, Arc::new(Variant { compiled, faults })));
+        Ok(true)
+    }
+}

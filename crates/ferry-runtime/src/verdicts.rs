@@ -1,0 +1,136 @@
+//! Finds out how a queue's commands went, once they have finished.
+//!
+//! Checked launches share pages of fault records, so that many cost one read. A page is closed
+//! whenever the queue marks its progress, so it is never read while a launch can still write it.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, OnceLock};
+
+use ferry_hal::{Device, Handle, Stream};
+use ferry_ir::passes::bounds::RECORD_WORDS;
+
+use crate::element::as_bytes_mut;
+use crate::error::{Error, Result};
+use crate::event::{Failure, Status};
+use crate::work::{Explain, RecordPlace};
+
+const RECORDS_PER_PAGE: usize = 256;
+const PAGE_BYTES: u64 = (RECORDS_PER_PAGE * RECORD_WORDS * 4) as u64;
+/// `finish` reports one failure, so a few are plenty.
+const REMEMBERED_FAILURES: usize = 64;
+
+type Record = [u32; RECORD_WORDS];
+
+#[derive(Default)]
+pub(crate) struct Verdicts {
+    /// With how many of its records are taken.
+    open_page: Option<(Arc<Page>, usize)>,
+    /// All zeros.
+    spare_pages: Vec<Handle>,
+    awaited: VecDeque<Awaited>,
+    unreported: Vec<Arc<Failure>>,
+}
+
+struct Page {
+    memory: Handle,
+    records: OnceLock<Result<Vec<Record>>>,
+}
+
+/// One launch's record.
+pub(crate) struct Slot {
+    page: Arc<Page>,
+    index: usize,
+}
+
+/// A command that has been issued, and may yet turn out to have failed.
+pub(crate) struct Awaited {
+    pub number: u64,
+    pub status: Arc<Status>,
+    pub inputs: Vec<Arc<Status>>,
+    pub record: Option<(Slot, Explain)>,
+}
+
+impl Slot {
+    pub fn place(&self) -> RecordPlace<'_> {
+        let word = (self.index * RECORD_WORDS) as u32;
+        RecordPlace { memory: &self.page.memory, bytes: PAGE_BYTES, word }
+    }
+}
+
+impl Verdicts {
+    pub fn take_slot(&mut self, hal: &dyn Device, stream: &dyn Stream) -> Result<Slot> {
+        let (page, index) = match self.open_page.take() {
+            Some((page, taken)) if taken < RECORDS_PER_PAGE => (page, taken),
+            _ => {
+                let memory = self.spare_pages.pop().map_or_else(|| new_page(hal, stream), Ok)?;
+                (Arc::new(Page { memory, records: OnceLock::new() }), 0)
+            }
+        };
+        self.open_page = Some((page.clone(), index + 1));
+        Ok(Slot { page, index })
+    }
+
+    pub fn close_page(&mut self) {
+        self.open_page = None;
+    }
+
+    pub fn awaited_count(&self) -> usize {
+        self.awaited.len()
+    }
+
+    pub fn await_verdict(&mut self, command: Awaited) {
+        if command.record.is_some() || !(command.inputs.is_empty() || self.awaited.is_empty()) {
+            self.awaited.push_back(command);
+        } else {
+            self.settle(&command);
+        }
+    }
+
+    /// Gives their verdicts to the commands up to `number`, which have finished.
+    pub fn settle_up_to(&mut self, number: u64, hal: &dyn Device) {
+        while let Some(mut command) = self.awaited.pop_front_if(|c| c.number <= number) {
+            // A bad input is the cause of whatever came of it.
+            command.inputs.iter().for_each(|input| command.status.inherit(input));
+            if let Some((Slot { page, index }, explain)) = command.record.take() {
+                match page.records.get_or_init(|| read_page(hal, &page.memory)) {
+                    Ok(records) if records[index][0] == 0 => {}
+                    Ok(records) => command.status.fail(explain(&records[index])),
+                    Err(error) => command.status.fail(error.clone()),
+                }
+                let is_clean = |page: &Page| matches!(page.records.get(), Some(Ok(all)) if all.iter().all(|r| r[0] == 0));
+                self.spare_pages.extend(Arc::into_inner(page).filter(is_clean).map(|p| p.memory));
+            }
+            self.settle(&command);
+        }
+    }
+
+    fn settle(&mut self, command: &Awaited) {
+        command.inputs.iter().for_each(|input| command.status.inherit(input));
+        if let Some(failure) = command.status.failure() {
+            self.unreported.retain(|other| !other.is_reported() && !Arc::ptr_eq(other, failure));
+            if self.unreported.len() < REMEMBERED_FAILURES {
+                self.unreported.push(failure.clone());
+            }
+        }
+    }
+
+    /// The first failure since the last call that the user has not heard of.
+    pub fn report(&mut self) -> Result<()> {
+        let first = self.unreported.drain(..).find(|failure| !failure.is_reported());
+        first.map_or(Ok(()), |failure| Err(failure.report()))
+    }
+}
+
+fn new_page(hal: &dyn Device, stream: &dyn Stream) -> Result<Handle> {
+    let memory = hal.allocate(PAGE_BYTES).map_err(Error::from_hal)?;
+    // SAFETY: the memory is new, and only this stream will use it.
+    unsafe { stream.zero(&memory, PAGE_BYTES) }.map_err(Error::from_hal)?;
+    Ok(memory)
+}
+
+fn read_page(hal: &dyn Device, memory: &Handle) -> Result<Vec<Record>> {
+    let mut records = vec![[0; RECORD_WORDS]; RECORDS_PER_PAGE];
+    // SAFETY: the page is closed, and its launches have finished.
+    unsafe { hal.read(memory, 0, as_bytes_mut(&mut records)) }.map_err(Error::from_hal)?;
+    Ok(records)
+}
