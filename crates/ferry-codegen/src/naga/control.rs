@@ -3,6 +3,7 @@
 use ferry_ir::{Case, Label, MemoryScope, Scalar, Statement};
 use naga::{SwitchCase, SwitchValue};
 
+use super::Nesting;
 use super::code::Slot;
 use super::emitter::{Emitted, Emitter};
 use super::structure::reaches_end;
@@ -15,15 +16,13 @@ pub(super) struct Construct<'a> {
     leaving: Option<Slot<'a>>,
     /// The depths of the outer constructs that breaks inside this one are bound for.
     escapes: Vec<usize>,
+    /// How many breaks from it precede the present statement.
+    breaks: usize,
 }
 
 impl<'a> Emitter<'a> {
     pub(super) fn block(&mut self, block: &[Statement]) -> Emitted {
-        let limit = self.target.nesting_limit();
-        if self.code.depth() > limit {
-            let api = self.target.api.name();
-            return self.refuse(format!("blocks nest more than {limit} deep, the limit on {api}"));
-        }
+        self.check_nesting()?;
         let is_barrier = |index: usize| {
             matches!(block.get(index), Some(Statement::Barrier(fence, _))
                 if fence.scope != MemoryScope::SubGroup)
@@ -31,6 +30,23 @@ impl<'a> Emitter<'a> {
         for (index, statement) in block.iter().enumerate() {
             let beside_barrier = is_barrier(index + 1) || is_barrier(index.wrapping_sub(1));
             self.statement(statement, beside_barrier)?;
+        }
+        Ok(())
+    }
+
+    fn check_nesting(&self) -> Emitted {
+        let Nesting { limit, counts_exits } = self.target.nesting;
+        let (exits, what) = if counts_exits {
+            let breaks: usize = self.constructs.iter().map(|construct| construct.breaks).sum();
+            (self.returns + breaks, "blocks and early exits")
+        } else {
+            (0, "blocks")
+        };
+        if self.code.depth() + exits > limit {
+            let api = self.target.api.name();
+            return self.refuse(format!(
+                "{what} nest more than {limit} deep, the limit of this device on {api}"
+            ));
         }
         Ok(())
     }
@@ -67,7 +83,10 @@ impl<'a> Emitter<'a> {
                 self.switch(label, self.scalar(selector), cases)?;
             }
             Statement::Break(label) => self.leave(label),
-            Statement::Return(_) => code.push(naga::Statement::Return { value: None }),
+            Statement::Return(_) => {
+                self.returns += 1;
+                code.push(naga::Statement::Return { value: None });
+            }
             Statement::Barrier(fence, location) => {
                 self.move_to(location);
                 self.barrier(fence);
@@ -83,7 +102,7 @@ impl<'a> Emitter<'a> {
     /// `fill` adds one loop or switch. This adds what carries breaks out of it.
     fn construct(&mut self, label: Label, fill: impl FnOnce(&mut Self) -> Emitted) -> Emitted {
         let code = self.code;
-        self.constructs.push(Construct { label, leaving: None, escapes: Vec::new() });
+        self.constructs.push(Construct { label, leaving: None, escapes: Vec::new(), breaks: 0 });
         let (statements, result) = code.block(|| fill(self));
         result?;
         let closed = self.constructs.pop().expect("it was just opened");
@@ -112,6 +131,7 @@ impl<'a> Emitter<'a> {
         let code = self.code;
         let depth = self.constructs.iter().rposition(|construct| construct.label == label);
         let depth = depth.expect("a break is inside its label");
+        self.constructs[depth].breaks += 1;
         if depth + 1 < self.constructs.len() {
             let leaving = &mut self.constructs[depth].leaving;
             let leaving = leaving.get_or_insert_with(|| code.slot("leaving", Scalar::Bool));
@@ -152,6 +172,7 @@ impl<'a> Emitter<'a> {
                     && (!case.body.is_empty() || position + 1 == cases.len())
                 {
                     (arm.body, arm.fall_through) = (this.nested(&case.body)?, false);
+                    this.constructs.last_mut().expect("the switch is open").breaks = 0;
                 }
             }
             if !cases.iter().any(|case| case.is_default) {

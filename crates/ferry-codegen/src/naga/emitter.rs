@@ -42,6 +42,8 @@ pub(super) struct Emitter<'a> {
     pub arguments: Arguments<'a>,
     pub storages: Storages,
     pub constructs: Vec<Construct<'a>>,
+    /// How many returns precede the present statement.
+    pub returns: usize,
     pub built_ins: HashMap<naga::BuiltIn, Expr>,
     /// Whether the shader's work-group is one row, whatever the kernel's shape.
     pub is_flat: bool,
@@ -74,6 +76,7 @@ pub(super) fn emit(
         arguments: Arguments::declare(&code, &analysis.arguments),
         storages: Storages::default(),
         constructs: Vec::new(),
+        returns: 0,
         built_ins: HashMap::new(),
         is_flat: group::uses_sub_groups(function),
         is_fused: float::fused_products(module, function),

@@ -27,7 +27,7 @@ use ferry_ir::passes::{Inlining, Unsupported, prepare};
 use ferry_ir::{AddressSpace, Kernel, Module, Unroll};
 
 pub use arguments::ArgumentBlock;
-pub use target::{Api, Target};
+pub use target::{Api, Nesting, Target};
 
 /// Room for naga's validator and writers, which recurse as deep as blocks and expressions nest.
 const STACK_BYTES: usize = 256 << 20;

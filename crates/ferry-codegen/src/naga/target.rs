@@ -17,6 +17,23 @@ impl Api {
             Self::Dx12 => "DirectX 12",
         }
     }
+
+    /// A little under SPIR-V's limit, or under the bracket depth of the other two's compilers,
+    /// which are built on clang.
+    pub const fn nesting(self) -> Nesting {
+        Nesting {
+            limit: if matches!(self, Self::Vulkan) { 1000 } else { 240 },
+            counts_exits: false,
+        }
+    }
+}
+
+/// How deep control flow may nest.
+#[derive(Clone, Copy, Debug)]
+pub struct Nesting {
+    pub limit: usize,
+    /// Whether the driver turns each early exit into one more level around what follows it.
+    pub counts_exits: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -36,6 +53,7 @@ pub struct Target {
     /// Whether the reciprocal square root is known to be right for zero and negative numbers.
     pub total_rsqrt: bool,
     pub spirv_version: (u8, u8),
+    pub nesting: Nesting,
     /// How many storage buffers one kernel can bind.
     pub buffers: u32,
     pub immediate_bytes: u32,
@@ -62,6 +80,7 @@ impl Target {
             keeps_double_subnormals: false,
             total_rsqrt: false,
             spirv_version: (1, 5),
+            nesting: api.nesting(),
             buffers,
             immediate_bytes,
             uniform_bytes: 64 << 10,
@@ -85,12 +104,6 @@ impl Target {
             float_subnormals: false,
             intrinsics: IntrinsicSet::basic_and(has),
         }
-    }
-
-    /// How deep control flow may nest: a little under SPIR-V's limit, or under the bracket depth
-    /// of the compilers of the other two, which are built on clang.
-    pub(super) fn nesting_limit(&self) -> usize {
-        if self.api == Api::Vulkan { 1000 } else { 240 }
     }
 
     pub(super) fn naga_capabilities(&self) -> naga::valid::Capabilities {

@@ -119,6 +119,7 @@ fn target(api: Api, features: Features, limits: &wgpu::Limits) -> Target {
         keeps_double_subnormals: false,
         total_rsqrt: false,
         spirv_version: (1, 0),
+        nesting: api.nesting(),
         buffers: limits
             .max_storage_buffers_per_shader_stage
             .min(limits.max_bindings_per_bind_group)

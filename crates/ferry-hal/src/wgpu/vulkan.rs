@@ -1,6 +1,7 @@
 //! What Ferry needs of Vulkan that wgpu does not pass on.
 
 use ash::vk;
+use ferry_codegen::naga::Nesting;
 use wgpu::hal::api::Vulkan;
 
 use super::adapter::{Description, not_opened};
@@ -30,6 +31,11 @@ pub(super) fn refine(adapter: &wgpu::Adapter, mut description: Description) -> D
 
     // Its instruction is the one that PTX documents as `rsqrt.approx`.
     target.total_rsqrt = properties.vendor_id == NVIDIA;
+
+    // Past 80 levels, lavapipe silently ignores the conditions of branches.
+    if raw.physical_device_capabilities().is_driver(vk::DriverId::MESA_LLVMPIPE) {
+        target.nesting = Nesting { limit: 72, counts_exits: true };
+    }
 
     if version >= vk::API_VERSION_1_1 {
         let mut ids = vk::PhysicalDeviceIDProperties::default();

@@ -1,6 +1,6 @@
 //! Launches and transfers beyond what wgpu takes as it stands.
 
-use ferry::{Arg, Buffer, Grid, Queue, args};
+use ferry::{Arg, Backend, Buffer, DeviceKind, ErrorKind, Grid, Program, Queue, args};
 use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 
@@ -57,6 +57,36 @@ fn one_kernel_takes_several_local_sizes_in_turn() {
             let grid = Grid::new(size).local(size);
             KERNELS.kernel(device, "reverse").launch(grid, args![&x, Arg::local(size)]).unwrap();
             assert!(x.to_vec().unwrap().into_iter().eq((0..size as i32).rev()), "{size}");
+        }
+    });
+}
+
+#[test]
+fn long_chains_of_branches_are_right_or_refused() {
+    let chain = |link: &dyn Fn(i32) -> String| String::from_iter((0..100).map(link));
+    let kernel = |body: &str| format!("kernel void k(global int *x) {{ int v = *x; {body} }}");
+    let sources = [
+        kernel(&(chain(&|i| format!("if (v == {i}) *x = {}; else ", -i)) + "*x = 7;")),
+        kernel(&(chain(&|i| format!("if (v == {i}) {{ *x = {}; return; }}", -i)) + "*x = 7;")),
+        format!(
+            "int f(int v) {{ {} return 7; }}",
+            chain(&|i| format!("if (v == {i}) return -{i};"))
+        ) + &kernel("*x = f(v);"),
+    ];
+    for_each_device(|device| {
+        let is_emulated = device.backend() == Backend::Vulkan && device.kind() == DeviceKind::Cpu;
+        for source in &sources {
+            match Program::build(device, source.as_str()) {
+                Ok(program) => {
+                    let x = Buffer::from_slice(device, &[95]).unwrap();
+                    program.kernel("k").unwrap().launch(1, args![&x]).unwrap();
+                    assert_eq!(x.to_vec().unwrap(), [-95]);
+                }
+                Err(error) => {
+                    assert!(is_emulated && error.kind() == ErrorKind::Unsupported, "{error}");
+                    assert!(error.to_string().contains("nest more than"), "{error}");
+                }
+            }
         }
     });
 }

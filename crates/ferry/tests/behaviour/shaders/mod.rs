@@ -8,6 +8,7 @@ use crate::harness::{KernelFile, case_files};
 
 case_files! {
     shapes: "shaders/shapes.cl",
+    addresses: "shaders/addresses.cl" needs Longs,
     wide_cells: "shaders/wide_cells.cl" needs LongAtomics,
 }
 

@@ -33,7 +33,7 @@ fn a_pointer_from_global_memory_is_refused_where_it_is_followed() {
 
 #[test]
 fn a_pointer_made_from_a_number_is_refused() {
-    let source = "kernel void k(ulong address) {\n *(global int *)address = 1;\n }";
+    let source = "kernel void k(global int *x, ulong at) {\n *(global int *)at = x[0];\n }";
     assert_refused(ALL, source, 2, "made from a number");
 }
 

@@ -43,23 +43,6 @@ kernel void a_pointer_outside_its_buffer_still_compares(global int *x, global in
     out[5] = x != out;
 }
 
-//> run
-//> a = 10 11 12 13
-//> b = 20 21 22 23
-//> pick = 1
-//> out -> 22 21
-//> run
-//> a = 10 11 12 13
-//> b = @a
-//> pick = 1
-//> out -> 12 11
-kernel void a_chosen_pointer_goes_through_an_integer(global int *a, global int *b, int pick,
-                                                     global int *out) {
-    size_t address = (size_t)(pick ? b : a);
-    out[0] = *(global int *)(address + 8);
-    out[1] = *(global int *)((address + 7) & ~(size_t)3);
-}
-
 constant int squares[] = {0, 1, 4, 9};
 constant char letters[] = "abc";
 constant int cubes[] = {0, 1, 8, 27};
