@@ -25,6 +25,9 @@ pub struct SourceArgs {
     /// OpenCL build flags, such as "-cl-fast-relaxed-math -Werror"
     #[arg(long, value_name = "FLAGS", allow_hyphen_values = true)]
     options: Vec<String>,
+    /// Leave out the bounds checks; a bad index can then crash the command or spoil its results
+    #[arg(long)]
+    unchecked: bool,
 }
 
 impl SourceArgs {
@@ -39,6 +42,10 @@ impl SourceArgs {
         }
         for flags in &self.options {
             options = options.flags(flags)?;
+        }
+        if self.unchecked {
+            // SAFETY: the user vouches for the kernel, and only this process is at stake.
+            options = unsafe { options.unchecked() };
         }
         Ok((Source::from_file(&self.file)?, options))
     }

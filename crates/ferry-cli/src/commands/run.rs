@@ -37,9 +37,6 @@ pub struct Args {
     /// An id from `ferry devices` [default: FERRY_DEVICE, else the best GPU, else cpu]
     #[arg(long, value_name = "ID")]
     device: Option<String>,
-    /// Vouch that the kernel stays inside its buffers (at present no run checks this)
-    #[arg(long)]
-    unchecked: bool,
 }
 
 #[derive(Clone)]
@@ -68,11 +65,7 @@ struct Output {
 }
 
 pub fn execute(args: &Args) -> Result<()> {
-    let (source, mut options) = args.source.load()?;
-    if args.unchecked {
-        // SAFETY: with this flag, the user vouches for the kernel's accesses.
-        options = unsafe { options.unchecked() };
-    }
+    let (source, options) = args.source.load()?;
     let device = args.device.as_deref().map_or_else(Device::preferred, Device::by_id)?;
     let program = Program::build_with(&device, source, &options)?;
     show_warnings(program.warnings());

@@ -3,6 +3,7 @@
 //!
 //! - `FERRY_TEST_DEVICES=cpu,opencl:0` picks the devices.
 //! - `FERRY_TEST_REQUIRE=opencl,vulkan` fails the run if one of these back ends has no device.
+//!   `nvrtc` may stand in the list too.
 //!
 //! To add a topic, add its module here, and its kernel files to [`kernel_files`].
 
@@ -11,7 +12,9 @@ mod generated;
 mod harness;
 mod language;
 mod launches;
+mod limits;
 mod math;
+mod mistakes;
 mod shaders;
 mod targets;
 
@@ -19,5 +22,5 @@ use harness::KernelFile;
 
 /// Every embedded kernel file.
 fn kernel_files() -> Vec<KernelFile> {
-    [language::FILES, launches::FILES, &builtins::files(), &shaders::files()].concat()
+    [language::FILES, launches::FILES, mistakes::FILES, &builtins::files(), &shaders::files()].concat()
 }

@@ -14,6 +14,18 @@ fn check_all(target: Backend) {
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
 
+#[test]
+#[cfg(feature = "cuda")]
+fn nvrtc_takes_the_cuda_with_and_without_checks() {
+    // SAFETY: nothing is launched.
+    let unchecked = unsafe { BuildOptions::new().unchecked() };
+    for file in crate::kernel_files() {
+        for options in [&BuildOptions::new(), &unchecked] {
+            crate::harness::nvrtc::assert_compiles(&file.source(), options);
+        }
+    }
+}
+
 fn may_lack_types(target: Backend) -> bool {
     matches!(target, Backend::Vulkan | Backend::Metal | Backend::Dx12)
 }

@@ -10,8 +10,23 @@ use crate::op::{BinaryOp, CompareOp, Op, UnaryOp};
 use crate::passes::roots::{Provenance, Root};
 use crate::types::{AddressSpace, Layout, Scalar, Type, TypeId, Types};
 
-/// The pointer that a statement reads or writes through.
+/// The pointer that a statement reads or writes the user's memory through.
 pub(super) fn access_of(function: &Function, statement: &Statement) -> Option<(Value, AccessKind)> {
+    any_access_of(function, statement)
+        .filter(|&(pointer, _)| !is_in_print_buffer(function, pointer))
+}
+
+/// `printf`'s own code keeps inside its buffer, which is never more than two steps away.
+fn is_in_print_buffer(function: &Function, pointer: Value) -> bool {
+    let base = |op: &&Op| match **op {
+        Op::Offset { pointer, .. } => Some(&function.values[pointer].op),
+        _ => None,
+    };
+    let mut steps = std::iter::successors(Some(&function.values[pointer].op), base).take(3);
+    steps.any(|op| *op == Op::PrintBuffer)
+}
+
+fn any_access_of(function: &Function, statement: &Statement) -> Option<(Value, AccessKind)> {
     match *statement {
         Statement::Store { pointer, .. } | Statement::AtomicStore { pointer, .. } => {
             Some((pointer, AccessKind::Write))

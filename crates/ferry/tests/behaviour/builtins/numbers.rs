@@ -3,9 +3,9 @@
 use std::cmp::Ordering;
 use std::fmt::Write;
 
-use ferry::{Arg, Buffer, Device, Program};
+use ferry::{Arg, Buffer, Device};
 
-use crate::harness::for_each_device;
+use crate::harness::{self, for_each_device};
 
 #[derive(Clone, Copy)]
 struct Type {
@@ -98,7 +98,7 @@ fn run(device: &Device, groups: &[Group]) {
         }
         source += "}\n";
     }
-    let program = Program::build(device, source).unwrap();
+    let program = harness::build(device, source).unwrap();
     let mut failures = Vec::new();
     for (from, rows, checks) in groups {
         let operands: Vec<u64> = rows.iter().flatten().map(|&number| from.encode(number)).collect();
@@ -262,7 +262,7 @@ fn every_half_loads_and_every_gap_between_halves_rounds() {
                     x[i] = vload_half(4 * i + 1, stored);
                 }}"
             );
-            let kernel = Program::build(device, source).unwrap().kernel("halves").unwrap();
+            let kernel = harness::build(device, source).unwrap().kernel("halves").unwrap();
             let x = Buffer::from_slice(device, &floats).unwrap();
             let stored = Buffer::<u16>::zeros(device, 4 * floats.len()).unwrap();
             kernel.launch(floats.len(), &[Arg::from(&x), Arg::untyped(&stored)]).unwrap();

@@ -50,13 +50,17 @@ fn choose() -> Result<Vec<Device>, String> {
     // The test runner captures `eprintln!`, but not this.
     std::io::stderr().write_all(report.as_bytes()).map_err(|why| why.to_string())?;
 
-    for name in list("FERRY_TEST_REQUIRE") {
+    for name in list("FERRY_TEST_REQUIRE").iter().filter(|&name| name != "nvrtc") {
         let backend = name.parse().map_err(|why| format!("FERRY_TEST_REQUIRE: {why}"))?;
         if let Some(why) = why_left_out(backend) {
             return Err(format!("FERRY_TEST_REQUIRE names {backend}, which is left out: {why}"));
         }
     }
     if devices.is_empty() { Err("there is no device to test on".to_owned()) } else { Ok(devices) }
+}
+
+pub fn is_required(name: &str) -> bool {
+    list("FERRY_TEST_REQUIRE").iter().any(|required| required == name)
 }
 
 fn list(variable: &str) -> Vec<String> {

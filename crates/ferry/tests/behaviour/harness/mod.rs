@@ -4,9 +4,30 @@ mod cases;
 mod devices;
 mod files;
 mod numbers;
+#[cfg(feature = "cuda")]
+pub mod nvrtc;
 
 pub use devices::for_each_device;
+use ferry::{Backend, BuildOptions, Device, ErrorKind, Program, Source};
 pub use files::{KernelFile, Need};
+
+/// Builds a source that a test has made up. On `cpu`, which is always there, the source also goes
+/// through the targets that may not be, as the embedded files do in `targets`.
+pub fn build(device: &Device, source: impl Into<Source>) -> ferry::Result<Program> {
+    let (source, options) = (source.into(), BuildOptions::new());
+    if device.backend() == Backend::Cpu {
+        #[cfg(feature = "cuda")]
+        nvrtc::assert_compiles(&source, &options);
+        for target in [Backend::Metal, Backend::Dx12].into_iter().filter(|_| cfg!(feature = "wgpu"))
+        {
+            if let Err(error) = ferry::check(target, &source, &options) {
+                let lacks_doubles = error.kind() == ErrorKind::Unsupported;
+                assert!(lacks_doubles && error.to_string().contains("double"), "{target}: {error}");
+            }
+        }
+    }
+    Program::build(device, source)
+}
 
 /// Embeds a file of the `kernels` folder, with the [`Need`]s that follow its name.
 macro_rules! kernel_file {

@@ -36,7 +36,7 @@ kernel void macros_expand(int itself, global int *out) {
 }
 
 //> run
-//> out -> 1..7
+//> out -> 1..8
 kernel void conditions_choose(global int *out) {
 #if defined(TWO) && TWO * 2 == 4 && !defined MISSING
     out[0] = 1;

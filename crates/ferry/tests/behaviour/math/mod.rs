@@ -9,7 +9,7 @@ use ferry::{Backend, Buffer, Device, Program, args};
 use self::functions::Function;
 use self::inputs::Input;
 use self::real::Real;
-use crate::harness::for_each_device;
+use crate::harness::{self, for_each_device};
 
 #[test]
 fn float_functions_keep_their_limits() {
@@ -25,15 +25,6 @@ fn double_functions_keep_their_limits() {
             println!("left out: the device has no doubles");
         }
     });
-}
-
-#[test]
-#[cfg(feature = "wgpu")]
-fn float_functions_compile_for_metal_and_directx() {
-    for target in [Backend::Metal, Backend::Dx12] {
-        let checked = ferry::check(target, source::<f32>(&families::<f32>()), &Default::default());
-        assert_eq!(checked.unwrap_or_else(|why| panic!("{target}: {why}")).kernels.len(), 4);
-    }
 }
 
 fn families<T: Real>() -> [Vec<Function>; 4] {
@@ -98,7 +89,7 @@ fn evaluate<T: Real>(
     families: &[Vec<Function>],
     inputs: &[Input],
 ) -> ferry::Result<Vec<T>> {
-    let program = Program::build(device, source::<T>(families))?;
+    let program = harness::build(device, source::<T>(families))?;
     let xyz: Vec<T> = inputs.iter().flat_map(|at| [at.x, at.y, at.z]).map(T::nearest).collect();
     let ns: Vec<i32> = inputs.iter().map(|at| at.n).collect();
     let (xyz, ns) = (Buffer::from_slice(device, &xyz)?, Buffer::from_slice(device, &ns)?);
