@@ -8,6 +8,7 @@ use crate::options::Options;
 use crate::predefined::Predefined;
 use crate::preprocess::{Environment, IncludeResolver, preprocess};
 use crate::source::Sources;
+use crate::syntax::ast::Item;
 use crate::syntax::{parse, pragma};
 use crate::typed::Unit;
 
@@ -34,6 +35,19 @@ impl<'a> Analysis<'a> {
         resolver: &dyn IncludeResolver,
         module: &mut Module,
     ) -> Result<Unit, Vec<Error>> {
+        let items = self.parse(name, source, options, resolver)?;
+        let Self { capabilities, sources, warnings, .. } = self;
+        crate::check::check(&items, sources, options, capabilities, &mut module.types, warnings)
+    }
+
+    /// Takes a program as far as its syntax tree.
+    pub fn parse(
+        &mut self,
+        name: &str,
+        source: &str,
+        options: &Options,
+        resolver: &dyn IncludeResolver,
+    ) -> Result<Vec<Item>, Error> {
         let Self { capabilities, sources, warnings, .. } = self;
         let predefined = Predefined::new(options, capabilities);
         let environment = Environment {
@@ -42,11 +56,10 @@ impl<'a> Analysis<'a> {
             resolver,
             predefined: &|name| predefined.body(name),
         };
-        let file = sources.add_file(name, source).map_err(Error::from)?;
-        let tokens = preprocess(sources, file, &environment, warnings).map_err(Error::from)?;
+        let file = sources.add_file(name, source)?;
+        let tokens = preprocess(sources, file, &environment, warnings)?;
         let applied = pragma::apply(tokens, sources, &predefined, warnings);
         self.forbids_contraction = applied.forbids_contraction;
-        let items = parse(applied.tokens, sources, warnings)?;
-        crate::check::check(&items, sources, options, capabilities, &mut module.types, warnings)
+        parse(applied.tokens, sources, warnings)
     }
 }

@@ -72,6 +72,18 @@ pub fn compile(
     })
 }
 
+/// Stops after the parser, so that a fuzzer spends its time there. It uses the caller's stack.
+pub fn check_syntax(
+    name: &str,
+    source: &str,
+    includes: &dyn IncludeResolver,
+) -> Result<(), Failure> {
+    let capabilities = Capabilities::full();
+    let mut analysis = Analysis::new(&capabilities);
+    let parsed = analysis.parse(name, source, &Options::default(), includes);
+    parsed.map(drop).map_err(|error| Failure::new(&[error], &analysis.sources))
+}
+
 fn compile_here(
     name: &str,
     source: &str,
@@ -79,6 +91,9 @@ fn compile_here(
     capabilities: &Capabilities,
     includes: &dyn IncludeResolver,
 ) -> Result<Compiled, Failure> {
+    // The built-ins for doubles work on their bits, which takes 64-bit integers.
+    let doubles = capabilities.doubles && capabilities.longs;
+    let capabilities = &Capabilities { doubles, ..*capabilities };
     let mut module = Module::new(capabilities.size_type());
     let mut analysis = Analysis::new(capabilities);
     let checked = analysis.run(name, source, options, includes, &mut module);

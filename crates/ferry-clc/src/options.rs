@@ -56,8 +56,6 @@ pub struct Options {
     pub standard: Standard,
     /// `-cl-fast-relaxed-math`
     pub fast_relaxed_math: bool,
-    /// `-cl-mad-enable`, and the flags that imply it
-    pub mad_enable: bool,
     /// `-cl-single-precision-constant`
     pub single_precision_constant: bool,
     /// `-w`
@@ -82,13 +80,15 @@ pub enum OptionsError {
 }
 
 /// Standard flags that allow a compiler something, or ask for what Ferry does anyway.
-const FLAGS_WITHOUT_EFFECT: [&str; 6] = [
+const FLAGS_WITHOUT_EFFECT: [&str; 8] = [
     "-cl-denorms-are-zero",
     "-cl-finite-math-only",
     "-cl-kernel-arg-info",
+    "-cl-mad-enable",
     "-cl-no-signed-zeros",
     "-cl-opt-disable",
     "-cl-strict-aliasing",
+    "-cl-unsafe-math-optimizations",
 ];
 
 impl Options {
@@ -122,8 +122,7 @@ impl Options {
 
     fn set_switch(&mut self, flag: &str) -> Result<(), OptionsError> {
         match flag {
-            "-cl-fast-relaxed-math" => (self.fast_relaxed_math, self.mad_enable) = (true, true),
-            "-cl-mad-enable" | "-cl-unsafe-math-optimizations" => self.mad_enable = true,
+            "-cl-fast-relaxed-math" => self.fast_relaxed_math = true,
             "-cl-single-precision-constant" => self.single_precision_constant = true,
             "-cl-fp32-correctly-rounded-divide-sqrt" => {
                 return Err(OptionsError::Unsupported(flag.to_owned()));
@@ -188,9 +187,9 @@ mod tests {
     }
 
     #[test]
-    fn sets_switches_and_what_they_imply() {
+    fn sets_switches() {
         let options = Options::parse("-cl-fast-relaxed-math\n-cl-std=CL1.1 -Werror").unwrap();
-        assert!(options.fast_relaxed_math && options.mad_enable && options.warnings_as_errors);
+        assert!(options.fast_relaxed_math && options.warnings_as_errors);
         assert_eq!(options.standard.version(), 110);
         assert_eq!(Options::parse(&FLAGS_WITHOUT_EFFECT.join(" ")), Ok(Options::default()));
     }

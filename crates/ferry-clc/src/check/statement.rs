@@ -7,7 +7,7 @@ use ferry_ir::{Label, Scalar};
 use super::Checker;
 use super::attribute::Attributes;
 use crate::error::{Error, Result, fail};
-use crate::limits::MAX_LABELS;
+use crate::limits::{MAX_CASES, MAX_LABELS};
 use crate::source::{Span, Symbol};
 use crate::syntax::ast::{self, Name, StatementKind};
 use crate::typed::{Block, Case, Expr, Loop, Statement};
@@ -261,6 +261,11 @@ impl Checker<'_> {
                 if let Some(earlier) = seen.insert(value, label.span) {
                     return Err(Error::new(label.span, "this `switch` already has this case")
                         .note_at(earlier, "the first is here"));
+                }
+                if seen.len() > MAX_CASES {
+                    let message =
+                        format!("this is past the limit of {MAX_CASES} cases in a `switch`");
+                    return fail(label.span, message);
                 }
                 case.is_default |= value.is_none();
                 case.values.extend(value);

@@ -14,6 +14,7 @@ const MAX_COPIED_PIECES: u64 = 256;
 impl FunctionLowering<'_, '_, '_> {
     /// Memory that holds the value of a struct expression, until the next statement.
     pub fn record(&mut self, expr: &Expr) -> Result<Memory> {
+        self.require_room(expr.span)?;
         match &expr.kind {
             ExprKind::Load(place) => self.memory(place),
             ExprKind::Assign(place, value) => {

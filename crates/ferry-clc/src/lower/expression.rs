@@ -41,6 +41,7 @@ impl FunctionLowering<'_, '_, '_> {
     }
 
     pub fn value(&mut self, expr: &Expr) -> Result<Value> {
+        self.require_room(expr.span)?;
         // Chains of operators make the deepest trees, so they get the smallest stack frames.
         let operands = match &expr.kind {
             ExprKind::Convert(a) | ExprKind::Unary(_, a) | ExprKind::Swizzle(a, _) => {

@@ -64,6 +64,7 @@ impl<'a, 'unit, 'output> FunctionLowering<'a, 'unit, 'output> {
             let zero = this.zero(function.result);
             this.builder.push(Statement::Return(Some(zero)));
         }
+        this.output.operations += this.builder.function.values.len();
         Ok(this.builder.finish())
     }
 

@@ -4,6 +4,7 @@ mod aggregate;
 mod expression;
 mod function;
 mod place;
+mod size;
 mod statement;
 
 use std::collections::HashMap;
@@ -28,15 +29,14 @@ pub fn lower(
     capabilities: &Capabilities,
     module: &mut Module,
 ) -> Result<()> {
-    let mut output =
-        Output { module, capabilities, library: HashMap::new(), tables: HashMap::new() };
+    let (library, tables) = (HashMap::new(), HashMap::new());
+    let mut output = Output { module, capabilities, library, tables, operations: 0 };
     let mut lowering = UnitLowering::new(unit, Some(sources));
-    for (_, function) in unit.functions.iter() {
-        if function.is_kernel && function.body.is_some() {
-            lowering.kernel(function, &mut output)?;
-        }
-    }
-    lowering.finish(&mut output)
+    let functions = || unit.functions.iter().map(|(_, function)| function);
+    let kernels = || functions().filter(|function| function.is_kernel && function.body.is_some());
+    kernels().try_for_each(|kernel| lowering.kernel(kernel, &mut output))?;
+    lowering.finish(&mut output)?;
+    size::require_room_inlined(module, kernels())
 }
 
 /// What the user's program and the library's functions all go into.
@@ -46,6 +46,8 @@ struct Output<'a> {
     library: HashMap<LibraryFunction, Id<ir::Function>>,
     /// So that library functions, each compiled on its own, share a table that they all name.
     tables: HashMap<(String, ir::TypeId), Id<ir::Constant>>,
+    /// In the functions that are finished.
+    operations: usize,
 }
 
 impl Output<'_> {

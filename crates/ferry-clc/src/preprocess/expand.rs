@@ -68,6 +68,10 @@ impl Preprocessor<'_> {
 
     /// Makes a directive's tokens, then an end token, the next to be read.
     pub(super) fn push_line(&mut self, mut line: Vec<Lexeme>, directive: Span) -> Result<()> {
+        // The directive before leaves its spent line behind, if no token stands between the two.
+        self.expander
+            .contexts
+            .pop_if(|last| last.lexemes.len() == 0 && last.expansion_of.is_none());
         line.push(Lexeme::new(TokenKind::End, line.last().map_or(directive, |last| last.span)));
         self.push_context(line, None, directive)
     }

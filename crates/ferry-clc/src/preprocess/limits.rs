@@ -14,6 +14,8 @@ pub(super) const MAX_MACRO_NESTING: usize = 1024;
 pub(super) const MAX_OUTPUT_TOKENS: usize = 1 << 22;
 /// Tokens read or copied, those that never reach the output included.
 pub(super) const MAX_TOKENS_HANDLED: usize = 1 << 24;
+/// Inlining copies a name once for each call.
+const MAX_NAME_BYTES: usize = 255;
 pub(super) const MAX_WARNINGS: usize = 100;
 
 /// Text counts as tokens at this rate, or a few huge tokens could get round the limit.
@@ -42,6 +44,13 @@ impl Budget {
 pub(super) fn check_output(tokens: usize, span: Span) -> Result<()> {
     if tokens > MAX_OUTPUT_TOKENS {
         return Err(past_limit(span, "program size", MAX_OUTPUT_TOKENS, "tokens after expansion"));
+    }
+    Ok(())
+}
+
+pub(super) fn check_name(name: &str, span: Span) -> Result<()> {
+    if name.len() > MAX_NAME_BYTES {
+        return Err(past_limit(span, "name length", MAX_NAME_BYTES, "bytes"));
     }
     Ok(())
 }

@@ -16,7 +16,7 @@ use crate::diagnostic::Diagnostic;
 use crate::lexer::Lexeme;
 use crate::options::Define;
 use crate::source::{FileId, Sources, Span, Symbol};
-use crate::token::{Token, TokenKind};
+use crate::token::{Punct, Token, TokenKind};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
@@ -97,6 +97,17 @@ impl Preprocessor<'_> {
                 TokenKind::Stray(text) => return Err(self.stray_error(text, lexeme.span)),
                 TokenKind::Identifier(name) if name == pragma_operator => {
                     tokens.extend(self.pragma_operator(lexeme.span)?.map(Lexeme::token));
+                }
+                TokenKind::Identifier(name) => {
+                    limits::check_name(self.sources.text(name), lexeme.span)?;
+                    tokens.push(lexeme.token());
+                }
+                // Two of these in a row are never valid C.
+                TokenKind::Punct(Punct::Question)
+                    if tokens.last().is_some_and(|last: &Token| last.kind == lexeme.kind) =>
+                {
+                    let message = "unexpected `??`; trigraphs such as `??(` are not supported";
+                    return Err(Diagnostic::error(lexeme.span, message));
                 }
                 _ => tokens.push(lexeme.token()),
             }

@@ -10,6 +10,7 @@ const ERRORS: &[(&str, &str)] = &[
     ("*out = 1f;", "as in `1.0f`"),
     ("*out = 09;", "octal"),
     ("*out = float(n);", "as in `(float)(...)`"),
+    ("int a??(2??);", "trigraphs"),
     ("short char c;", "do not make a type"),
     ("struct { int a : 3; } s;", "no bit-fields"),
     ("asm volatile(\"\");", "inline assembly"),
