@@ -230,6 +230,10 @@ impl Code {
         self.draft.borrow().outer.len()
     }
 
+    pub fn expression_count(&self) -> usize {
+        self.draft.borrow().function.expressions.len()
+    }
+
     pub fn when<T>(&self, condition: Term<'_>, fill: impl FnOnce() -> T) -> T {
         let (accept, result) = self.block(fill);
         self.push(Statement::If { condition: condition.expr, accept, reject: Block::new() });

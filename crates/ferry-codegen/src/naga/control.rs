@@ -9,6 +9,10 @@ use super::emitter::{Emitted, Emitter};
 use super::structure::reaches_end;
 use super::term::Term;
 
+/// An access is repeated for each object that its pointer may be in, so a shader can be far larger
+/// than its IR.
+const MAX_EXPRESSIONS: usize = 2_000_000;
+
 /// An open loop or switch of the shader.
 pub(super) struct Construct<'a> {
     label: Label,
@@ -30,6 +34,17 @@ impl<'a> Emitter<'a> {
         for (index, statement) in block.iter().enumerate() {
             let beside_barrier = is_barrier(index + 1) || is_barrier(index.wrapping_sub(1));
             self.statement(statement, beside_barrier)?;
+            self.check_size()?;
+        }
+        Ok(())
+    }
+
+    fn check_size(&self) -> Emitted {
+        if self.code.expression_count() > MAX_EXPRESSIONS {
+            let api = self.target.api.name();
+            return self.refuse(format!(
+                "the kernel goes past the limit of {MAX_EXPRESSIONS} operations in a shader for {api}"
+            ));
         }
         Ok(())
     }

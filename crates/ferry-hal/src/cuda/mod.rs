@@ -14,6 +14,7 @@ use ferry_ir::{Capabilities, Module};
 use self::device::CudaDevice;
 use self::driver::{check, query};
 use self::nvrtc::Nvrtc;
+use crate::limits::Room;
 use crate::{Adapter, DeviceInfo, DeviceKind, Error, Identity, Limits, Result};
 
 /// As `cuDriverGetVersion` counts. Every function that this back end calls is in it.
@@ -24,7 +25,10 @@ pub fn typical_capabilities() -> Capabilities {
 }
 
 pub fn emit(module: &Module) -> Result<String> {
-    Ok(c::print(&prepare(module, Inlining::WhereNeeded)?, Dialect::Cuda).text)
+    let module = prepare(module, Inlining::WhereNeeded)?;
+    let printed = c::print(&module, Dialect::Cuda);
+    Room::CUDA.admit(&module, &printed.entries)?;
+    Ok(printed.text)
 }
 
 pub fn adapters() -> Result<Vec<Adapter>> {

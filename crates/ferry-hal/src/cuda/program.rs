@@ -10,7 +10,7 @@ use ferry_ir::{MathMode, Module};
 
 use super::driver::{Context, Owned, check, query};
 use super::nvrtc::{Nvrtc, Target};
-use crate::limits::require_local_memory;
+use crate::limits::Room;
 use crate::{Cache, Handle, Kernel, Result};
 
 pub struct Compiler {
@@ -40,7 +40,8 @@ impl Compiler {
         }
         let module = prepare(module, Inlining::WhereNeeded)?;
         let printed = c::print(&module, Dialect::Cuda);
-        require_local_memory(&module, &printed.entries, self.shared_bytes.into())?;
+        let room = Room { local_bytes: self.shared_bytes.into(), ..Room::CUDA };
+        room.admit(&module, &printed.entries)?;
         let options = options(module.math);
         let settings = format!("nvrtc {} {:?} {options:?}", self.nvrtc.version(), self.target);
         let key = [settings.as_bytes(), printed.text.as_bytes()];

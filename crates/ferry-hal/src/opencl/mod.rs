@@ -2,6 +2,7 @@
 
 mod device;
 mod program;
+mod room;
 mod stream;
 
 use ferry_codegen::c::{self, Dialect};
@@ -14,6 +15,7 @@ use opencl3::error_codes::{self, ClError};
 use opencl3::platform::{Platform, get_platforms};
 
 use self::device::OpenClDevice;
+use crate::limits::Room;
 use crate::{Adapter, DeviceInfo, DeviceKind, Error, Identity, Limits, Result};
 
 const NVIDIA: u32 = 0x10de;
@@ -28,7 +30,10 @@ pub fn typical_capabilities() -> Capabilities {
 }
 
 pub fn emit(module: &Module) -> Result<String> {
-    Ok(c::print(&prepare(module, Inlining::WhereNeeded)?, Dialect::OpenCl).text)
+    let module = prepare(module, Inlining::WhereNeeded)?;
+    let printed = c::print(&module, Dialect::OpenCl);
+    Room::OPENCL.admit(&module, &printed.entries)?;
+    Ok(printed.text)
 }
 
 /// GPUs come first, so that `opencl` alone means one wherever there is one.
@@ -71,9 +76,10 @@ fn adapter(platform: Platform, device: Device) -> Result<Adapter> {
     let has = |extension: &str| extensions.split_whitespace().any(|have| have == extension);
     let is_nvidia = device.vendor_id()? == NVIDIA && has("cl_nv_device_attribute_query");
     let is_pocl = version.to_lowercase().contains("pocl");
+    let longs = device.profile()? == "FULL_PROFILE" || has("cles_khr_int64");
     let capabilities = Capabilities {
-        doubles: has("cl_khr_fp64"),
-        longs: device.profile()? == "FULL_PROFILE" || has("cles_khr_int64"),
+        doubles: longs && has("cl_khr_fp64"),
+        longs,
         long_atomics: has("cl_khr_int64_base_atomics") && has("cl_khr_int64_extended_atomics"),
         sub_groups: is_nvidia,
         float_subnormals: device.single_fp_config()? & CL_FP_DENORM != 0,

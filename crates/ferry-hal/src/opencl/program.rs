@@ -9,7 +9,7 @@ use opencl3::context::Context;
 use opencl3::device::Device;
 use opencl3::program::Program;
 
-use crate::limits::require_local_memory;
+use super::room;
 use crate::{Cache, Error, Handle, Kernel, Result};
 
 pub struct Compiler {
@@ -35,11 +35,13 @@ impl Compiler {
         }
         let module = prepare(module, Inlining::WhereNeeded)?;
         let printed = c::print(&module, self.dialect);
-        require_local_memory(&module, &printed.entries, self.device.local_mem_size()?)?;
+        let private_bytes = room::of(&self.device)?.admit(&module, &printed.entries)?;
         let options = if module.math.relaxed { "-w -cl-fast-relaxed-math" } else { "-w" };
         let program = self.program(&printed.text, options, cache)?;
-        let kernels = module.kernels.iter().zip(&printed.entries);
-        kernels.map(|(kernel, entry)| self.kernel(&program, &module, kernel, entry)).collect()
+        let kernels = module.kernels.iter().zip(&printed.entries).zip(private_bytes);
+        let make =
+            |((kernel, entry), private)| self.kernel(&program, &module, kernel, entry, private);
+        kernels.map(make).collect()
     }
 
     fn program(&self, text: &str, options: &str, cache: &dyn Cache) -> Result<Program> {
@@ -68,9 +70,16 @@ impl Compiler {
         module: &Module,
         signature: &ferry_ir::Kernel,
         entry: &Entry,
+        private_bytes: u64,
     ) -> Result<Kernel> {
         let kernel = opencl3::kernel::Kernel::create(program, &entry.symbol)?;
-        let local_items = kernel.get_work_group_size(self.device.id())? as u32;
+        let group_bytes = room::group_private_bytes(&self.device)?.unwrap_or(u64::MAX);
+        let most_items = match self.dialect {
+            // NVIDIA says 256 of every kernel, and runs larger groups wherever the registers allow.
+            Dialect::NvidiaOpenCl => self.device.max_work_group_size()?,
+            _ => kernel.get_work_group_size(self.device.id())?,
+        } as u64;
+        let local_items = most_items.min(group_bytes / private_bytes.max(1)) as u32;
         let is_constant =
             |ty| matches!(module.types.as_pointer(ty), Some((AddressSpace::Constant, _)));
         let parameters = module.functions[signature.function].parameters.iter().enumerate();
