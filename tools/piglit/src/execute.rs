@@ -33,7 +33,12 @@ enum Prepared {
     Null { bytes: usize },
 }
 
-fn prepare(device: &Device, argument: &Argument) -> ferry::Result<Prepared> {
+/// With `spare_unit`, a buffer gets four times its size, rounded up to a multiple of that.
+fn prepare(
+    device: &Device,
+    argument: &Argument,
+    spare_unit: Option<usize>,
+) -> ferry::Result<Prepared> {
     let expected_bytes = argument.expected.as_ref().map_or(0, |(numbers, _)| numbers.byte_count());
     let mut bytes = match &argument.input {
         Some(Input::Value(numbers)) => return Ok(Prepared::Value(numbers.to_bytes())),
@@ -41,13 +46,17 @@ fn prepare(device: &Device, argument: &Argument) -> ferry::Result<Prepared> {
         Some(Input::Buffer(numbers)) => numbers.to_bytes(),
         None => Vec::new(),
     };
-    bytes.resize(bytes.len().max(expected_bytes), UNWRITTEN);
+    let size = bytes.len().max(expected_bytes);
+    bytes.resize(spare_unit.map_or(size, |unit| (4 * size).next_multiple_of(unit)), UNWRITTEN);
     Buffer::from_slice(device, &bytes).map(Prepared::Buffer)
 }
 
-pub fn run(program: &Program, case: &Case) -> Result<(), Failure> {
+pub fn run(program: &Program, case: &Case, spare_room: bool) -> Result<(), Failure> {
     let kernel = program.kernel(&case.kernel)?;
-    let prepared = case.arguments.values().map(|argument| prepare(kernel.device(), argument));
+    let prepared = case.arguments.iter().map(|(&index, argument)| {
+        let unit = kernel.parameters().get(index).map(|to| to.data_type().bytes());
+        prepare(kernel.device(), argument, unit.filter(|_| spare_room))
+    });
     let prepared = prepared.collect::<ferry::Result<Vec<_>>>()?;
     let mut args = Vec::new();
     for (index, prepared) in prepared.iter().enumerate() {

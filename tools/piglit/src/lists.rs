@@ -4,6 +4,7 @@ use crate::Result;
 use crate::outcome::How;
 
 pub const KNOWN_FAILURES: &str = include_str!("../known-failures.txt");
+pub const OUT_OF_BOUNDS: &str = include_str!("../out-of-bounds.txt");
 const CORRECTIONS: &str = include_str!("../corrections.txt");
 
 /// Some cases of one file.
@@ -96,6 +97,7 @@ mod tests {
     fn every_entry_needs_a_reason() {
         assert!(known_failures("* | a.cl | * | wrong |", "cpu", "").is_err());
         assert!(known_failures(KNOWN_FAILURES, "cpu", "").is_ok());
+        assert!(known_failures(OUT_OF_BOUNDS, "cpu", "").is_ok());
         assert!(corrections().is_ok());
     }
 }

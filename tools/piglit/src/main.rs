@@ -15,7 +15,6 @@ use std::process::ExitCode;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 use std::thread;
-use std::time::Duration;
 
 use clap::Parser;
 use ferry::Device;
@@ -47,6 +46,9 @@ struct Options {
     /// The longest that one build or one case may take
     #[arg(long, value_name = "SECONDS", default_value_t = 120)]
     timeout: u64,
+    /// Make buffers longer than the tests ask, so that those that overrun one can be checked too
+    #[arg(long)]
+    spare_room: bool,
     /// Be a child process
     #[arg(long, hide = true, conflicts_with = "dir")]
     serve: bool,
@@ -57,7 +59,7 @@ fn main() -> ExitCode {
     let result =
         Device::by_id(&options.device).map_err(Into::into).and_then(|device| match &options.dir {
             Some(dir) => run(dir, &device, &options),
-            None => worker::serve(&device).map(|()| ExitCode::SUCCESS),
+            None => worker::serve(&device, options.spare_room).map(|()| ExitCode::SUCCESS),
         });
     result.unwrap_or_else(|error| {
         eprintln!("error: {error}");
@@ -67,8 +69,11 @@ fn main() -> ExitCode {
 
 fn run(dir: &Path, device: &Device, options: &Options) -> Result<ExitCode> {
     let description = format!("{}, {}", device.name(), device.driver());
-    let known =
-        lists::known_failures(lists::KNOWN_FAILURES, device.backend().name(), &description)?;
+    let listed_in = |list| lists::known_failures(list, device.backend().name(), &description);
+    let mut known = listed_in(lists::KNOWN_FAILURES)?;
+    if !options.spare_room {
+        known.extend(listed_in(lists::OUT_OF_BOUNDS)?);
+    }
     let all = suite::find(dir)?;
     for Selection { file, numbers } in known.iter().map(|known| &known.cases) {
         let last = numbers.iter().flatten().max().copied().unwrap_or(1);
@@ -88,24 +93,19 @@ fn run(dir: &Path, device: &Device, options: &Options) -> Result<ExitCode> {
     }
 
     println!("{}: {description}", device.id());
-    let tally = run_in_parallel(&chosen, device.id(), &known, options)?;
+    let tally = run_in_parallel(&chosen, &known, options)?;
     println!("{}: {tally}", device.id());
     Ok(if tally.surprises == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn run_in_parallel(
-    entries: &[&Entry],
-    device_id: &str,
-    known: &[KnownFailure],
-    options: &Options,
-) -> Result<Tally> {
+fn run_in_parallel(entries: &[&Entry], known: &[KnownFailure], options: &Options) -> Result<Tally> {
     let jobs = options.jobs.map_or_else(thread::available_parallelism, Ok)?;
     let next = &AtomicUsize::new(0);
     thread::scope(|scope| {
         let (sender, results) = mpsc::channel();
         for sender in vec![sender; jobs.get()] {
             scope.spawn(move || {
-                let mut worker = Worker::new(device_id, Duration::from_secs(options.timeout));
+                let mut worker = Worker::new(options);
                 while let Some(entry) = entries.get(next.fetch_add(1, Ordering::Relaxed)) {
                     let outcomes = worker.run(&entry.path, entry.cases.len());
                     if sender.send((entry, outcomes)).is_err() {

@@ -14,7 +14,7 @@ use ferry::Device;
 
 use crate::outcome::{How, Outcome};
 use crate::test_file::TestFile;
-use crate::{Result, execute};
+use crate::{Options, Result, execute};
 
 /// Sets an answer apart from what kernels and drivers print.
 const MARK: &str = "ferry-piglit answers ";
@@ -24,7 +24,7 @@ fn is_crash(outcome: &Outcome) -> bool {
 }
 
 /// The child's side.
-pub fn serve(device: &Device) -> Result<()> {
+pub fn serve(device: &Device, spare_room: bool) -> Result<()> {
     let answer = |outcome: Outcome| -> Result<()> {
         Ok(writeln!(io::stdout(), "{MARK}{}", serde_json::to_string(&outcome)?)?)
     };
@@ -35,7 +35,7 @@ pub fn serve(device: &Device) -> Result<()> {
         answer(built.as_ref().err().cloned())?;
         if let Ok(Some(program)) = built {
             for case in &file.cases[first_case..] {
-                answer(execute::run(&program, case).err())?;
+                answer(execute::run(&program, case, spare_room).err())?;
             }
         }
     }
@@ -44,8 +44,7 @@ pub fn serve(device: &Device) -> Result<()> {
 
 /// The parent's side: one child at a time, replaced after each crash.
 pub struct Worker<'a> {
-    device_id: &'a str,
-    timeout: Duration,
+    options: &'a Options,
     process: Option<Process>,
 }
 
@@ -56,22 +55,22 @@ struct Process {
 }
 
 impl<'a> Worker<'a> {
-    pub fn new(device_id: &'a str, timeout: Duration) -> Self {
-        Self { device_id, timeout, process: None }
+    pub fn new(options: &'a Options) -> Self {
+        Self { options, process: None }
     }
 
     /// An outcome for each of the file's cases; or the build's, if it has none.
     pub fn run(&mut self, path: &Path, cases: usize) -> Result<Vec<Outcome>> {
-        let mut outcomes = Vec::new();
+        let (mut outcomes, timeout) = (Vec::new(), Duration::from_secs(self.options.timeout));
         while outcomes.len() < cases.max(1) {
             let mut process = self.process.take().map_or_else(|| self.start(), Ok)?;
             writeln!(process.requests, "{}", serde_json::to_string(&(path, outcomes.len()))?)?;
-            let built = process.answer(self.timeout)?;
+            let built = process.answer(timeout)?;
             if built.is_some() || cases == 0 {
                 outcomes.resize(cases.max(1), built);
             }
             while outcomes.len() < cases {
-                outcomes.push(process.answer(self.timeout)?);
+                outcomes.push(process.answer(timeout)?);
                 if outcomes.last().is_some_and(is_crash) {
                     break;
                 }
@@ -85,7 +84,8 @@ impl<'a> Worker<'a> {
 
     fn start(&self) -> Result<Process> {
         let mut child = Command::new(std::env::current_exe()?)
-            .args(["--serve", "--device", self.device_id])
+            .args(["--serve", "--device", &self.options.device])
+            .args(self.options.spare_room.then_some("--spare-room"))
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .spawn()?;
