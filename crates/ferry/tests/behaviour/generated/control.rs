@@ -5,6 +5,7 @@ use std::array::from_fn;
 
 use ferry::{Buffer, Grid, Program, Source, args};
 
+use super::Random;
 use crate::harness::for_each_device;
 
 const KERNELS: u64 = 16;
@@ -32,14 +33,7 @@ enum Step {
     ContinueIf(u32),
 }
 
-struct Random(u64);
-
 impl Random {
-    fn below(&mut self, end: usize) -> usize {
-        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-        (self.0 >> 33) as usize % end
-    }
-
     fn block(&mut self, mut variables: usize, depth: u32, in_loop: bool) -> Vec<Step> {
         let length = 2 + self.below(3) + depth as usize;
         let step = |_| {
