@@ -22,10 +22,15 @@ pub struct OpenClDevice {
 }
 
 impl OpenClDevice {
-    pub fn open(device: opencl3::device::Device, dialect: Dialect, key: String) -> Result<Self> {
+    pub fn open(
+        device: opencl3::device::Device,
+        dialect: Dialect,
+        is_pocl: bool,
+        key: String,
+    ) -> Result<Self> {
         let context = Context::from_device(&device)?;
         let transfers = CommandQueue::create_default(&context, 0)?;
-        Ok(Self { compiler: Compiler { context, device, dialect, key }, transfers })
+        Ok(Self { compiler: Compiler { context, device, dialect, is_pocl, key }, transfers })
     }
 
     /// # Safety

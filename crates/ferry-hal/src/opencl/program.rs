@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use ferry_codegen::c::{self, Dialect, Entry};
 use ferry_ir::passes::{Inlining, prepare};
-use ferry_ir::{AddressSpace, Module};
+use ferry_ir::{AddressSpace, Module, Statement, walk};
 use opencl3::context::Context;
 use opencl3::device::Device;
 use opencl3::program::Program;
@@ -16,6 +16,7 @@ pub struct Compiler {
     pub context: Context,
     pub device: Device,
     pub dialect: Dialect,
+    pub is_pocl: bool,
     /// Names the device and its driver in the cache.
     pub key: String,
 }
@@ -28,6 +29,20 @@ pub struct OpenClKernel {
     pub constant_limit: u64,
 }
 
+fn has_barrier_in_a_branch(module: &Module) -> bool {
+    let mut found = false;
+    for (_, function) in module.functions.iter() {
+        walk(&function.body, &mut |statement| {
+            if matches!(statement, Statement::If { .. } | Statement::Switch { .. }) {
+                for arm in statement.blocks() {
+                    walk(arm, &mut |inner| found |= matches!(inner, Statement::Barrier(..)));
+                }
+            }
+        });
+    }
+    found
+}
+
 impl Compiler {
     pub fn build(&self, module: &Module, cache: &dyn Cache) -> Result<Vec<Kernel>> {
         if module.kernels.is_empty() {
@@ -36,8 +51,16 @@ impl Compiler {
         let module = prepare(module, Inlining::WhereNeeded)?;
         let printed = c::print(&module, self.dialect);
         let private_bytes = room::of(&self.device)?.admit(&module, &printed.entries)?;
-        let options = if module.math.relaxed { "-w -cl-fast-relaxed-math" } else { "-w" };
-        let program = self.program(&printed.text, options, cache)?;
+        let mut options = String::from("-w");
+        if module.math.relaxed {
+            options += " -cl-fast-relaxed-math";
+        }
+        // Once such code is optimised, PoCL 3.1 can send every item down the first item's side of
+        // a later branch.
+        if self.is_pocl && has_barrier_in_a_branch(&module) {
+            options += " -cl-opt-disable";
+        }
+        let program = self.program(&printed.text, &options, cache)?;
         let kernels = module.kernels.iter().zip(&printed.entries).zip(private_bytes);
         let make =
             |((kernel, entry), private)| self.kernel(&program, &module, kernel, entry, private);
