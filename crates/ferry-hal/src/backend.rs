@@ -6,6 +6,9 @@ use crate::device::Device;
 use crate::error::{Error, Result};
 use crate::info::DeviceInfo;
 
+/// What a main thread has, and so what drivers are tested with.
+const DRIVER_STACK_BYTES: usize = 8 << 20;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Backend {
     Cuda,
@@ -43,6 +46,14 @@ impl Backend {
     /// Starts this back end's driver, and no other. Gives at least one device, or the reason why
     /// there is none.
     pub fn adapters(self) -> Result<Vec<Adapter>> {
+        let with_room = |Adapter { info, open }| Adapter {
+            info,
+            open: Box::new(move || on_driver_stack(&open)),
+        };
+        Ok(on_driver_stack(|| self.find_adapters())?.into_iter().map(with_room).collect())
+    }
+
+    fn find_adapters(self) -> Result<Vec<Adapter>> {
         match self {
             #[cfg(feature = "cpu")]
             Self::Cpu => crate::cpu::adapters(),
@@ -88,5 +99,30 @@ impl Backend {
 
     fn left_out(self) -> Error {
         Error::Unavailable(format!("this build of Ferry leaves out the {} back end", self.name()))
+    }
+}
+
+/// Starting a driver can take more stack than the caller has: Vulkan's loader needs over 64 KiB.
+fn on_driver_stack<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(DRIVER_STACK_BYTES);
+        let no_thread = |cause| Error::Driver(format!("cannot start a thread: {cause}"));
+        let running = thread.spawn_scoped(scope, work).map_err(no_thread)?;
+        running.join().unwrap_or_else(|payload| std::panic::resume_unwind(payload))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_device_opens_from_a_small_stack() {
+        let open_all = || {
+            for adapter in Backend::ALL.into_iter().flat_map(Backend::adapters).flatten() {
+                assert!((adapter.open)().is_ok(), "{}", adapter.info.name);
+            }
+        };
+        std::thread::Builder::new().stack_size(64 << 10).spawn(open_all).unwrap().join().unwrap();
     }
 }
