@@ -49,8 +49,11 @@ impl Printer<'_> {
         for (id, constant) in constants() {
             let alignment = self.names.alignment(constant.align.max(4));
             let name = identifier(&constant.name, 'c', id.index());
-            _ = writeln!(text, "{space} {alignment} uint {name}[] = {{");
-            for line in constant.bytes.chunks(4 * WORDS_PER_LINE) {
+            let length = constant.bytes.len().div_ceil(4);
+            _ = writeln!(text, "{space} {alignment} uint {name}[{length}] = {{");
+            // C supplies the zeros at the end, which a driver would be slow to read.
+            let last = constant.bytes.iter().rposition(|&byte| byte != 0).unwrap_or(0);
+            for line in constant.bytes[..=last].chunks(4 * WORDS_PER_LINE) {
                 let word = |bytes: &[u8]| bytes.iter().rfold(0, |w, &b| w << 8 | u32::from(b));
                 let words: Vec<_> = line.chunks(4).map(|b| format!("{:#010x},", word(b))).collect();
                 _ = writeln!(text, "    {}", words.join(" "));

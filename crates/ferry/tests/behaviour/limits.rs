@@ -176,6 +176,16 @@ fn large_private_arrays_in_large_groups_run_or_are_refused() {
 }
 
 #[test]
+fn a_constant_table_is_zero_past_its_initialiser() {
+    let tables = "constant short some[9999] = { 1, 2, 3 }; constant int none[5] = { 0 };";
+    let source = kernel(tables, "out[0] = some[n + 1]; out[1] = some[9999 - n] + none[n] + 5;");
+    for_each_device(|device| assert_eq!(run(device, &source, Grid::new(1), 2).unwrap(), [3, 5]));
+    for target in targets().filter(|target| matches!(target, Backend::Cuda | Backend::OpenCl)) {
+        assert!(check(target, &source, &BuildOptions::new()).unwrap().code.len() < 9999);
+    }
+}
+
+#[test]
 fn a_large_struct_arrives_whole() {
     let numbers: [i32; 960] = std::array::from_fn(|i| i as i32);
     for_each_device(|device| {
