@@ -42,6 +42,7 @@ impl Backend {
             [const { OnceLock::new() }; Backend::ALL.len()];
         crate::process::require_original()?;
         let find = || {
+            crate::process::watch_for_forks();
             let adapters = self.hal().adapters().map_err(Error::from_hal)?;
             let numbered = adapters.into_iter().enumerate();
             Ok(numbered.map(|(index, adapter)| Device::new(self, index, adapter)).collect())

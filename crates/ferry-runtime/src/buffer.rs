@@ -47,7 +47,7 @@ impl<T: Element> Buffer<T> {
         Ok(buffer)
     }
 
-    fn uninitialised(device: &Device, len: usize, reuse: Reuse) -> Result<Self> {
+    pub(crate) fn uninitialised(device: &Device, len: usize, reuse: Reuse) -> Result<Self> {
         const { assert!(size_of::<T>() > 0, "a buffer's elements must have a size") };
         let bytes = (len as u64).saturating_mul(size_of::<T>() as u64);
         let block = device.context()?.pool.take(device, bytes, reuse)?;
@@ -87,8 +87,9 @@ impl<T: Element> Buffer<T> {
     /// Waits for the commands that use it, and copies `elements` to index `start` on.
     pub fn write(&self, start: usize, elements: &[T]) -> Result<()> {
         let range = self.byte_range(start, elements.len())?;
+        let hal = &*self.device().context()?.hal;
         // SAFETY: `access_now` calls this once every other user has finished.
-        let write = || unsafe { self.0.write(range.start, as_bytes(elements)) };
+        let write = || unsafe { self.0.block.write(hal, range.start, as_bytes(elements)) };
         self.0.access_now(self.0.write_access(&range), write)
     }
 
@@ -125,37 +126,23 @@ impl Storage {
 
     /// Runs `transfer` on this thread, in its turn among the commands that use the block.
     fn access_now(&self, access: Access, transfer: impl FnOnce() -> Result<()>) -> Result<()> {
-        let order = &self.device.context()?.claim_order;
+        let context = self.device.context()?;
         let (event, _promise) = Event::new(None);
-        for earlier in memory::claim(order, &[(&self.block, access)], &event) {
-            earlier.event.wait_quietly();
+        for earlier in memory::claim(&context.claim_order, &[(&self.block, access)], &event) {
+            earlier.event.wait_quietly()?;
             if earlier.is_input {
                 event.status().inherit(earlier.event.status());
             }
         }
+        context.require_not_lost()?;
         event.status().report().and_then(|()| transfer())
     }
 
     /// # Safety
     /// Nothing writes the block meanwhile, and the range is inside it.
     pub unsafe fn read(&self, offset: u64, data: &mut [u8]) -> Result<()> {
-        if data.is_empty() {
-            return Ok(());
-        }
-        let hal = &self.device.context()?.hal;
-        // SAFETY: the caller's promise is the device's condition.
-        unsafe { hal.read(&self.block.memory, offset, data) }.map_err(Error::from_hal)
-    }
-
-    /// # Safety
-    /// Nothing else uses the block meanwhile, and the range is inside it.
-    pub unsafe fn write(&self, offset: u64, data: &[u8]) -> Result<()> {
-        if data.is_empty() {
-            return Ok(());
-        }
-        let hal = &self.device.context()?.hal;
-        // SAFETY: the caller's promise is the device's condition.
-        unsafe { hal.write(&self.block.memory, offset, data) }.map_err(Error::from_hal)
+        // SAFETY: the conditions are the same.
+        unsafe { self.block.read(&*self.device.context()?.hal, offset, data) }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Devices, and the choice among them.
 
 use std::fmt;
+use std::ops::Deref;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use ferry_hal::{Adapter, DeviceInfo};
@@ -25,12 +26,41 @@ struct Inner {
 
 /// A device that is open.
 pub(crate) struct Context {
+    common: Arc<Common>,
+    pub default_timeline: Arc<Timeline>,
+}
+
+/// What a device's queues share.
+pub(crate) struct Common {
     pub hal: Arc<dyn ferry_hal::Device>,
     pub pool: Pool,
-    pub default_timeline: Arc<Timeline>,
     /// Held while a command claims its buffers, which puts all commands in one order, so that
     /// they can never wait for one another in a circle.
-    pub claim_order: Arc<Mutex<()>>,
+    pub claim_order: Mutex<()>,
+    loss: OnceLock<Error>,
+}
+
+impl Common {
+    /// From now on nothing runs, and every wait fails.
+    pub fn lose(&self, cause: Error) -> Error {
+        let loss = || match cause.kind() {
+            ErrorKind::DeviceLost => cause,
+            _ => Error::new(ErrorKind::DeviceLost, format!("device lost: {cause}")),
+        };
+        self.loss.get_or_init(loss).clone()
+    }
+
+    pub fn require_not_lost(&self) -> Result<()> {
+        self.loss.get().cloned().map_or(Ok(()), Err)
+    }
+}
+
+impl Deref for Context {
+    type Target = Arc<Common>;
+
+    fn deref(&self) -> &Arc<Common> {
+        &self.common
+    }
 }
 
 /// What sort of processor a device is.
@@ -187,10 +217,11 @@ impl Device {
         crate::process::require_original()?;
         let open = || {
             let hal: Arc<_> = (self.0.adapter.open)().map_err(Error::from_hal)?.into();
-            let claim_order = Arc::default();
-            let default_timeline =
-                Timeline::new(Arc::clone(&hal), self.info(), Arc::clone(&claim_order))?;
-            Ok(Context { hal, pool: Pool::default(), default_timeline, claim_order })
+            let (pool, claim_order, loss) = Default::default();
+            let common = Arc::new(Common { hal, pool, claim_order, loss });
+            let default_timeline = Timeline::new(self, &common)?;
+            crate::exit::precede_driver(self);
+            Ok(Context { common, default_timeline })
         };
         let with_id = |e: &Error| Error::new(e.kind(), format!("cannot open {}: {e}", self.id()));
         self.0.context.get_or_init(open).as_ref().map_err(with_id)

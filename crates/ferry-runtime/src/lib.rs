@@ -10,6 +10,9 @@ mod device;
 mod element;
 mod error;
 mod event;
+mod exit;
+#[cfg(all(test, feature = "cpu"))]
+mod failure_tests;
 mod fault;
 mod grid;
 mod group_size;

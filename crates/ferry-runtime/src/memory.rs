@@ -2,6 +2,9 @@
 
 use std::sync::{Arc, Mutex};
 
+use ferry_hal::Device;
+
+use crate::error::{Error, Result};
 use crate::event::Event;
 use crate::lock;
 
@@ -43,13 +46,39 @@ impl Block {
         Self { memory, capacity, uses: Mutex::default() }
     }
 
-    /// Whether every command that used it has finished, well or badly.
+    /// Whether every command that used it has finished, well or badly. This may ask the driver.
     pub fn is_idle(&self) -> bool {
-        self.users().iter().all(Event::has_ended)
+        self.users().iter().all(|user| user.poll().unwrap_or(false))
     }
 
-    pub fn wait_until_idle(&self) {
-        self.users().iter().for_each(Event::wait_quietly);
+    /// As `is_idle`, but from what has been seen so far, and without a queue's lock.
+    pub fn is_known_to_be_idle(&self) -> bool {
+        let uses = lock(&self.uses);
+        uses.write.iter().chain(&uses.reads).all(Event::is_known_to_have_ended)
+    }
+
+    pub fn wait_until_idle(&self) -> Result<()> {
+        self.users().iter().try_for_each(Event::wait_quietly)
+    }
+
+    /// # Safety
+    /// Nothing writes the block meanwhile, and the range is inside it.
+    pub unsafe fn read(&self, hal: &dyn Device, offset: u64, data: &mut [u8]) -> Result<()> {
+        if data.is_empty() {
+            return Ok(());
+        }
+        // SAFETY: the caller's promise is the device's condition.
+        unsafe { hal.read(&self.memory, offset, data) }.map_err(Error::from_hal)
+    }
+
+    /// # Safety
+    /// Nothing else uses the block meanwhile, and the range is inside it.
+    pub unsafe fn write(&self, hal: &dyn Device, offset: u64, data: &[u8]) -> Result<()> {
+        if data.is_empty() {
+            return Ok(());
+        }
+        // SAFETY: the caller's promise is the device's condition.
+        unsafe { hal.write(&self.memory, offset, data) }.map_err(Error::from_hal)
     }
 
     fn users(&self) -> Vec<Event> {

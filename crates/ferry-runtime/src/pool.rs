@@ -12,9 +12,13 @@ const KEPT_FRACTION: u64 = 8;
 const KEPT_BYTES_IF_UNKNOWN: u64 = 512 << 20;
 const KEPT_BLOCKS: usize = 1024;
 
-/// Oldest first.
 #[derive(Default)]
-pub(crate) struct Pool(Mutex<Vec<Arc<Block>>>);
+pub(crate) struct Pool {
+    /// Oldest first. Queues take this lock while they hold their own, so none is asked under it.
+    kept: Mutex<Vec<Arc<Block>>>,
+    /// Held while the pool is emptied, so that a second thread does not give up meanwhile.
+    emptying: Mutex<()>,
+}
 
 /// Whether a block that commands are still using will do.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,43 +49,83 @@ impl Pool {
 
     pub fn give_back(&self, device: &Device, block: Arc<Block>) {
         let most = device.memory_bytes().map_or(KEPT_BYTES_IF_UNKNOWN, |all| all / KEPT_FRACTION);
-        let mut kept = lock(&self.0);
-        kept.push(block);
-        let (mut bytes, mut count) = (kept.iter().map(|b| b.capacity).sum::<u64>(), kept.len());
-        let is_excess = |block: &mut Arc<Block>| {
-            let goes = (bytes > most || count > KEPT_BLOCKS) && block.is_idle();
+        lock(&self.kept).push(block);
+        if !self.shed(most) {
+            self.blocks(|_| true).into_iter().for_each(|block| _ = block.is_idle());
+            self.shed(most);
+        }
+    }
+
+    /// Calls the driver, and if it has no memory, empties the pool and calls it again.
+    pub fn with_room<T>(
+        &self,
+        mut call: impl FnMut() -> ferry_hal::Result<T>,
+    ) -> ferry_hal::Result<T> {
+        match call() {
+            Err(ferry_hal::Error::OutOfMemory) => {
+                let _emptying = lock(&self.emptying);
+                // A block that cannot be waited for stays, and the second call meets the cause.
+                self.blocks(|_| true).into_iter().for_each(|block| _ = block.wait_until_idle());
+                self.free_idle();
+                call()
+            }
+            first_try => first_try,
+        }
+    }
+
+    /// Frees the blocks that are known to be idle.
+    pub fn free_idle(&self) {
+        self.shed(0);
+    }
+
+    /// Frees blocks that are known to be idle until at most `most` bytes are left, and gives
+    /// whether it got there.
+    fn shed(&self, most: u64) -> bool {
+        let mut kept = lock(&self.kept);
+        // A block that is too large to keep must not push out the others.
+        let share = |block: &Block| if block.capacity > most { 0 } else { block.capacity };
+        let (mut bytes, mut count) = (kept.iter().map(|b| share(b)).sum::<u64>(), kept.len());
+        let mut is_within = true;
+        let goes = |block: &mut Arc<Block>| {
+            let is_excess = block.capacity > most || bytes > most || count > KEPT_BLOCKS;
+            let goes = is_excess && block.is_known_to_be_idle();
+            is_within &= goes || !is_excess;
             if goes {
-                (bytes, count) = (bytes - block.capacity, count - 1);
+                (bytes, count) = (bytes - share(block), count - 1);
             }
             goes
         };
-        let excess: Vec<_> = kept.extract_if(.., is_excess).collect();
+        let excess: Vec<_> = kept.extract_if(.., goes).collect();
         // Freeing can block, so it happens outside the lock.
         drop(kept);
         drop(excess);
+        is_within
+    }
+
+    fn blocks(&self, is_wanted: impl Fn(&Block) -> bool) -> Vec<Arc<Block>> {
+        lock(&self.kept).iter().filter(|block| is_wanted(block)).cloned().collect()
     }
 
     fn take_kept(&self, capacity: u64, reuse: Reuse) -> Option<Arc<Block>> {
-        let mut kept = lock(&self.0);
-        let fits = |block: &Arc<Block>| block.capacity == capacity;
-        let idle = kept.iter().position(|block| fits(block) && block.is_idle());
-        let position =
-            idle.or_else(|| kept.iter().position(fits).filter(|_| reuse == Reuse::Any))?;
-        Some(kept.remove(position))
+        let fits = |block: &Block| block.capacity == capacity;
+        let take = |may_be_busy: bool| {
+            let mut kept = lock(&self.kept);
+            let will_do = |b: &Arc<Block>| fits(b) && (may_be_busy || b.is_known_to_be_idle());
+            kept.iter().position(will_do).map(|position| kept.remove(position))
+        };
+        take(false)
+            .or_else(|| self.blocks(fits).iter().any(|b| b.is_idle()).then(|| take(false))?)
+            .or_else(|| (reuse == Reuse::Any).then(|| take(true))?)
     }
 
-    fn allocate(&self, device: &Device, bytes: u64, capacity: u64) -> Result<Arc<Block>> {
+    fn allocate(&self, device: &Device, bytes: u64, mut capacity: u64) -> Result<Arc<Block>> {
         let hal = &device.context()?.hal;
-        let allocate = |capacity| Ok(Arc::new(Block::new(hal.allocate(capacity)?, capacity)));
-        let second_try = match allocate(capacity) {
-            Err(ferry_hal::Error::OutOfMemory) => {
-                let kept = std::mem::take(&mut *lock(&self.0));
-                kept.into_iter().for_each(|block| block.wait_until_idle());
-                allocate(bytes.max(1).next_multiple_of(16))
-            }
-            first_try => first_try,
-        };
-        second_try.map_err(|error| match error {
+        let allocated = self.with_room(|| {
+            // The second try asks for no more than it must.
+            let capacity = std::mem::replace(&mut capacity, bytes.max(1).next_multiple_of(16));
+            Ok(Arc::new(Block::new(hal.allocate(capacity)?, capacity)))
+        });
+        allocated.map_err(|error| match error {
             ferry_hal::Error::OutOfMemory => {
                 let total = device.memory_bytes().map(|all| format!(", which has {all} in all"));
                 let (id, total) = (device.id(), total.unwrap_or_default());

@@ -13,10 +13,11 @@ use crate::device::Device;
 use crate::error::{Error, Result};
 use crate::event::Event;
 use crate::grid::Grid;
-use crate::launch;
 use crate::parameter::Parameter;
+use crate::process::ParentOwned;
 use crate::source::{BuildOptions, Source};
 use crate::variant::{Trimmer, Variant, add_checks};
+use crate::{exit, launch};
 
 /// OpenCL C source, compiled for one device.
 #[derive(Clone, Debug)]
@@ -28,7 +29,7 @@ pub struct Program {
 /// A function that can be launched. It holds no arguments, so threads can share it, and it does
 /// not need its [`Program`] to stay alive.
 #[derive(Clone)]
-pub struct Kernel(Arc<Inner>);
+pub struct Kernel(Arc<ParentOwned<Inner>>);
 
 struct Inner {
     device: Device,
@@ -53,28 +54,29 @@ impl Program {
         source: impl Into<Source>,
         options: &BuildOptions,
     ) -> Result<Self> {
-        let hal = &device.context()?.hal;
+        let context = device.context()?;
         let build = |module: &Module| {
             let (checked, checks) = match options.unchecked {
                 true => (None, Vec::new()),
                 false => add_checks(module).map(|(checked, checks)| (Some(checked), checks))?,
             };
-            let compiled =
-                hal.build(checked.as_ref().unwrap_or(module), &DiskCache::from_environment())?;
+            let (code, cache) = (checked.as_ref().unwrap_or(module), DiskCache::from_environment());
+            let compiled = context.pool.with_room(|| context.hal.build(code, &cache))?;
+            exit::precede_driver(device);
             let (print_formats, files): (Arc<[_]>, Arc<[_]>) =
                 (module.print_formats.clone().into(), module.files.clone().into());
             let mut checks = checks.into_iter();
             let kernel = |(compiled, declared)| {
                 let (faults, trimmer): (Option<FaultTable>, _) = checks.next().unzip();
                 let faults = faults.unwrap_or_default();
-                Kernel(Arc::new(Inner {
+                Kernel(Arc::new(ParentOwned::new(Inner {
                     device: device.clone(),
                     trimmer: trimmer.filter(|_| !faults.sites.is_empty()),
                     general: Arc::new(Variant { compiled, faults }),
                     parameters: Parameter::all_of(module, declared),
                     print_formats: print_formats.clone(),
                     files: files.clone(),
-                }))
+                })))
             };
             Ok(compiled.into_iter().zip(&module.kernels).map(kernel).collect())
         };
@@ -150,7 +152,7 @@ impl Kernel {
         local_items: u32,
         facts: impl FnOnce() -> LaunchFacts,
     ) -> Result<Arc<Variant>> {
-        let Inner { device, general, trimmer, .. } = &*self.0;
+        let Inner { device, general, trimmer, .. } = &**self.0;
         let lean = trimmer.as_ref().map(|trimmer| trimmer.variant(device, items, facts));
         // With fewer checks a compiler may unroll further, and so use more registers.
         let fits = |lean: &Arc<Variant>| lean.compiled.local_items >= local_items;

@@ -12,10 +12,11 @@ use crate::error::{Error, Result};
 use crate::event::Event;
 use crate::grid::Grid;
 use crate::memory::Access;
+use crate::pool::Reuse;
 use crate::program::Kernel;
 use crate::timeline::Timeline;
 use crate::work::Work;
-use crate::{launch, lock};
+use crate::{launch, lock, process};
 
 /// Runs commands on a device in the order given, while the caller goes on. Clones are the same
 /// queue.
@@ -38,9 +39,7 @@ pub struct Download<T> {
 impl Queue {
     /// A new queue, independent of the device's default one.
     pub fn new(device: &Device) -> Result<Self> {
-        let context = device.context()?;
-        let timeline =
-            Timeline::new(context.hal.clone(), device.info(), context.claim_order.clone())?;
+        let timeline = Timeline::new(device, device.context()?)?;
         Ok(Self { device: device.clone(), timeline })
     }
 
@@ -57,6 +56,7 @@ impl Queue {
         grid: impl Into<Grid>,
         args: &[Arg<'_>],
     ) -> Result<Event> {
+        process::require_original()?;
         self.device.require_own(kernel.device(), format_args!("kernel `{}`", kernel.name()))?;
         launch::submit(&self.timeline, kernel, &grid.into(), args)
     }
@@ -69,10 +69,12 @@ impl Queue {
         elements: Vec<T>,
     ) -> Result<Event> {
         let range = self.byte_range(buffer, start, elements.len())?;
-        let (storage, to) = (buffer.storage(), buffer.clone());
+        let storage = buffer.storage();
+        // Commands hold blocks and not buffers, so that the pool can wait for one that is dropped.
+        let (hal, to) = (self.device.context()?.hal.clone(), storage.block.clone());
         let claim = (&storage.block, storage.write_access(&range));
         // SAFETY: the timeline runs this after every other user of the claimed block.
-        let write = move || unsafe { to.storage().write(range.start, as_bytes(&elements)) };
+        let write = move || unsafe { to.write(&*hal, range.start, as_bytes(&elements)) };
         self.timeline.submit(&[claim], Work::on_host(write))
     }
 
@@ -85,11 +87,12 @@ impl Queue {
         let count = length(&range)?;
         let offset = self.byte_range(buffer, range.start, count)?.start;
         let elements = Arc::new(Mutex::new(Vec::new()));
-        let (from, to) = (buffer.clone(), elements.clone());
+        let hal = self.device.context()?.hal.clone();
+        let (from, to) = (buffer.storage().block.clone(), elements.clone());
         let read = move || {
             let mut elements = host_vec(count)?;
             // SAFETY: the timeline runs this after every writer of the claimed block.
-            unsafe { from.storage().read(offset, as_bytes_mut(&mut elements)) }?;
+            unsafe { from.read(&*hal, offset, as_bytes_mut(&mut elements)) }?;
             *lock(&to) = elements;
             Ok(())
         };
@@ -114,9 +117,7 @@ impl Queue {
             return Ok(Event::done());
         }
         if Arc::ptr_eq(from_block, to_block) {
-            let aside = Buffer::zeros(&self.device, count)?;
-            self.copy(from, range, &aside, 0)?;
-            return self.copy(&aside, 0..count, to, start);
+            return self.copy_within(to, source, target.start);
         }
         let claims = [(from_block, Access::Read), (to_block, to.storage().write_access(&target))];
         let (from, to, bytes) = (from_block.clone(), to_block.clone(), source.end - source.start);
@@ -129,9 +130,30 @@ impl Queue {
     }
 
     /// Waits for every command given so far, and returns the first error since the last call that no
-    /// other call has returned.
+    /// other call has returned. The loss of the device is returned every time.
     pub fn finish(&self) -> Result<()> {
         self.timeline.finish()
+    }
+
+    /// Both steps are one command, so that no other thread's comes between them.
+    fn copy_within<T: Element>(
+        &self,
+        buffer: &Buffer<T>,
+        source: Range<u64>,
+        target: u64,
+    ) -> Result<Event> {
+        let bytes = source.end - source.start;
+        let aside = Buffer::<u8>::uninitialised(&self.device, bytes as usize, Reuse::Any)?;
+        let (block, aside) = (&buffer.storage().block, &aside.storage().block);
+        let claims = [(block, Access::Update), (aside, Access::Overwrite)];
+        let (block, aside) = (block.clone(), aside.clone());
+        let work = Work::on_stream(bytes / 16, move |stream| {
+            let (memory, aside) = (&block.memory, (&aside.memory, 0));
+            // SAFETY: the timeline runs this after every other user of the claimed blocks.
+            let copy = |from, to| unsafe { stream.copy(from, to, bytes) }.map_err(Error::from_hal);
+            copy((memory, source.start), aside).and_then(|()| copy(aside, (memory, target)))
+        });
+        self.timeline.submit(&claims, work)
     }
 
     fn byte_range<T: Element>(

@@ -10,14 +10,16 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use ferry_hal::{Device, DeviceInfo, Marker, Stream};
+use ferry_hal::{Marker, Stream};
 
-use crate::error::{Error, Result};
+use crate::device::{Common, Device};
+use crate::error::{Error, ErrorKind, Result};
 use crate::event::{Event, Promise};
 use crate::memory::{self, Claim, Dependency};
+use crate::process::ParentOwned;
 use crate::verdicts::{Awaited, Slot, Verdicts};
 use crate::work::{Kept, Work};
-use crate::{COMPILER_STACK_BYTES, lock, process};
+use crate::{COMPILER_STACK_BYTES, exit, lock, process};
 
 /// A command with this many items gets markers around it, so that waiting for it, or for the one
 /// before it, does not mean waiting for later ones too.
@@ -27,13 +29,12 @@ const TRACKED: usize = 4096;
 const WORKER_LINGERS: Duration = Duration::from_secs(1);
 
 pub(crate) struct Timeline {
-    hal: Arc<dyn Device>,
-    stream: Box<dyn Stream>,
+    common: Arc<Common>,
+    stream: ParentOwned<Box<dyn Stream>>,
     stream_blocks: bool,
-    claim_order: Arc<Mutex<()>>,
     /// Every command up to this number has finished, and has its verdict.
     completed: AtomicU64,
-    state: Mutex<State>,
+    state: ParentOwned<Mutex<State>>,
     backlog_grew: Condvar,
 }
 
@@ -57,20 +58,19 @@ struct Command {
 }
 
 impl Timeline {
-    pub fn new(
-        hal: Arc<dyn Device>,
-        info: &DeviceInfo,
-        claim_order: Arc<Mutex<()>>,
-    ) -> Result<Arc<Self>> {
-        Ok(Arc::new(Self {
-            stream: hal.create_stream().map_err(Error::from_hal)?,
-            hal,
-            stream_blocks: info.streams_block,
-            claim_order,
+    pub fn new(device: &Device, common: &Arc<Common>) -> Result<Arc<Self>> {
+        let stream =
+            common.pool.with_room(|| common.hal.create_stream()).map_err(Error::from_hal)?;
+        let timeline = Arc::new(Self {
+            common: common.clone(),
+            stream: ParentOwned::new(stream),
+            stream_blocks: device.info().streams_block,
             completed: AtomicU64::new(0),
-            state: Mutex::default(),
+            state: ParentOwned::new(Mutex::default()),
             backlog_grew: Condvar::new(),
-        }))
+        });
+        exit::watch(device, &timeline);
+        Ok(timeline)
     }
 
     /// Runs `work` after the earlier commands of this queue, and after those of any queue whose use
@@ -81,7 +81,7 @@ impl Timeline {
         let is_idle = state.enqueued == state.issued;
         state.enqueued += 1;
         let (event, promise) = Event::new(Some((self.clone(), state.enqueued)));
-        let dependencies = memory::claim(&self.claim_order, claims, &event);
+        let dependencies = memory::claim(&self.common.claim_order, claims, &event);
         let is_direct = is_idle
             && !(work.on_host || self.stream_blocks)
             && dependencies.iter().all(|earlier| earlier.event.shares_queue(&event));
@@ -119,7 +119,8 @@ impl Timeline {
             drop(state);
             for Dependency { event, .. } in &command.dependencies {
                 if command.work.on_host || !event.shares_queue(&command.event) {
-                    event.wait_quietly();
+                    // If it fails, the device is lost, and the command does not run.
+                    _ = event.wait_quietly();
                 }
             }
             // The command's event carries any error.
@@ -133,18 +134,21 @@ impl Timeline {
         let status = promise.0.clone();
         let inputs = dependencies.iter().filter(|earlier| earlier.is_input);
         let inputs: Vec<_> = inputs.map(|earlier| earlier.event.status().clone()).collect();
-        let runs = work.is_unconditional || inputs.iter().all(|input| input.failure().is_none());
+        inputs.iter().for_each(|input| status.inherit(input));
+        let runs = work.is_unconditional || status.failure().is_none();
         let is_large = runs && work.items >= LARGE_ITEMS && !self.stream_blocks;
 
         let mut slot = None;
-        let mut outcome = if is_large { self.mark_progress(&mut state) } else { Ok(()) };
+        let mut outcome = self.common.require_not_lost();
+        if is_large {
+            outcome = outcome.and_then(|()| self.mark_progress(&mut state));
+        }
         if runs && outcome.is_ok() && work.explain.is_some() {
-            let taken = state.verdicts.take_slot(&*self.hal, &*self.stream);
-            outcome = taken.map(|taken| slot = Some(taken));
+            outcome = self.take_slot(&mut state).map(|taken| slot = Some(taken));
         }
         if runs && outcome.is_ok() {
             let place = slot.as_ref().map(Slot::place);
-            let run = AssertUnwindSafe(|| (work.run)(&*self.stream, place));
+            let run = AssertUnwindSafe(|| (work.run)(&**self.stream, place));
             let run = || catch_unwind(run).unwrap_or_else(|panic| Err(Error::from_panic(panic)));
             if work.on_host || self.stream_blocks {
                 // Later commands wait in the backlog meanwhile, so nobody else submits.
@@ -167,6 +171,9 @@ impl Timeline {
         }
         if let Err(error) = &outcome {
             status.fail(error.clone());
+            if error.kind() == ErrorKind::DeviceLost {
+                self.common.lose(error.clone());
+            }
         }
         let record = slot.zip(work.explain);
         state.verdicts.await_verdict(Awaited { number, status, inputs, record });
@@ -178,6 +185,19 @@ impl Timeline {
         // The dependencies may hold the last handle to another queue, whose drop waits.
         drop((promise, state));
         outcome.and(trimmed)
+    }
+
+    fn take_slot(&self, state: &mut State) -> Result<Slot> {
+        match state.verdicts.take_slot(&*self.common.hal, &**self.stream) {
+            Err(error) if error.kind() == ErrorKind::OutOfMemory => {
+                // Other queues may be waiting for this command, so only this one can be waited for.
+                self.stream.finish().map_err(|error| self.lose(error))?;
+                self.complete(state, state.issued);
+                self.common.pool.free_idle();
+                state.verdicts.take_slot(&*self.common.hal, &**self.stream)
+            }
+            taken => taken,
+        }
     }
 
     fn mark_progress(&self, state: &mut State) -> Result<()> {
@@ -214,7 +234,7 @@ impl Timeline {
             true => self.wait(number),
             false => self.submit(&[], Work::on_host(|| Ok(())))?.wait(),
         };
-        lock(&self.state).verdicts.report().and(finished)
+        lock(&self.state).verdicts.report().and(finished).and(self.common.require_not_lost())
     }
 
     pub fn has_completed(&self, number: u64) -> bool {
@@ -238,9 +258,14 @@ impl Timeline {
             Some((marked, marker)) => (marked, marker.wait()),
             None => (issued, self.stream.finish()),
         };
-        outcome.map_err(Error::from_hal)?;
+        outcome.map_err(|error| self.lose(error))?;
         self.complete(&mut lock(&self.state), reached);
         Ok(())
+    }
+
+    /// After a wait has failed, nobody knows what is still running, so no memory is safe to use.
+    fn lose(&self, cause: ferry_hal::Error) -> Error {
+        self.common.lose(Error::from_hal(cause))
     }
 
     /// Whether a command that has been issued has finished.
@@ -255,6 +280,23 @@ impl Timeline {
         Ok(self.has_completed(number))
     }
 
+    /// Whether every command so far has been seen to finish. It never waits, even for the lock.
+    pub fn is_known_to_be_at_rest(&self) -> bool {
+        self.state.try_lock().is_ok_and(|state| self.has_completed(state.enqueued))
+    }
+
+    /// As `is_known_to_be_at_rest`, but it asks the driver. A lost device is at rest.
+    pub fn is_at_rest(&self) -> bool {
+        self.state.try_lock().is_ok_and(|mut state| {
+            let latest = state.enqueued;
+            let is_running =
+                |(_, marker): (_, Arc<dyn Marker>)| matches!(marker.is_reached(), Ok(false));
+            self.has_completed(latest)
+                || (state.issued == latest
+                    && !self.marker(&mut state, latest).is_ok_and(is_running))
+        })
+    }
+
     /// The first marker at or after a command, made now if there is none.
     fn marker(&self, state: &mut State, number: u64) -> Result<(u64, Arc<dyn Marker>)> {
         let position = state.markers.partition_point(|(marked, _)| *marked < number);
@@ -266,7 +308,7 @@ impl Timeline {
     }
 
     fn complete(&self, state: &mut State, number: u64) {
-        state.verdicts.settle_up_to(number, &*self.hal);
+        state.verdicts.settle_up_to(number, &*self.common.hal);
         self.completed.fetch_max(number, Ordering::Release);
         while state.markers.pop_front_if(|(marked, _)| *marked <= number).is_some() {}
         while state.kept.pop_front_if(|(last_use, _)| *last_use <= number).is_some() {}
@@ -276,7 +318,9 @@ impl Timeline {
 impl Drop for Timeline {
     fn drop(&mut self) {
         // What is kept must outlive its work, and nobody is left to hear of a failure.
-        let issued = lock(&self.state).issued;
-        _ = process::require_original().and_then(|()| self.wait(issued));
+        if !process::is_forked() {
+            let issued = lock(&self.state).issued;
+            _ = self.wait(issued);
+        }
     }
 }

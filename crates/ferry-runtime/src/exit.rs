@@ -1,0 +1,73 @@
+//! Lets pending work leave the drivers before the process's exit takes them apart.
+//!
+//! PoCL and lavapipe compile a launch with LLVM on threads of their own, which crash if its statics
+//! are destroyed meanwhile. On every driver, a queue's worker may be in the middle of a call.
+
+use std::sync::{Arc, Condvar, Mutex, Weak};
+use std::time::{Duration, Instant};
+
+use crate::backend::Backend;
+use crate::device::{Device, DeviceKind};
+use crate::timeline::Timeline;
+use crate::{lock, process};
+
+/// Enough for a compiler. A kernel that runs for longer is abandoned.
+const SOFTWARE_PATIENCE: Duration = Duration::from_secs(10);
+/// Enough for a call to return. A GPU's driver stops running kernels itself.
+const GPU_PATIENCE: Duration = Duration::from_millis(250);
+const POLL_INTERVAL: Duration = Duration::from_millis(1);
+
+static WATCHED: Mutex<Vec<(Weak<Timeline>, Duration)>> = Mutex::new(Vec::new());
+
+pub(crate) fn watch(device: &Device, timeline: &Arc<Timeline>) {
+    let patience = match (device.backend(), device.kind()) {
+        // Nothing that the built-in device uses is destroyed at exit.
+        (Backend::Cpu, _) => return,
+        (_, DeviceKind::Cpu) => SOFTWARE_PATIENCE,
+        (_, DeviceKind::Gpu) => GPU_PATIENCE,
+    };
+    let mut watched = lock(&WATCHED);
+    watched.retain(|(timeline, _)| timeline.strong_count() > 0);
+    watched.push((Arc::downgrade(timeline), patience));
+}
+
+/// Exit handlers run newest first, so this is called again whenever a driver may have added some.
+pub(crate) fn precede_driver(device: &Device) {
+    extern "C" fn handler() {
+        settle();
+    }
+    // Windows ends the other threads before it runs a library's handlers.
+    if cfg!(unix) && device.backend() != Backend::Cpu {
+        // SAFETY: the handler is a plain function, which may run any number of times.
+        unsafe { libc::atexit(handler) };
+    }
+}
+
+fn settle() {
+    if process::is_forked() {
+        return;
+    }
+    let watched = std::mem::take(&mut *lock(&WATCHED));
+    let live = watched.into_iter().filter_map(|(queue, time)| Some((queue.upgrade()?, time)));
+    // Leaked, since dropping the last handle to a queue would wait for it without limit.
+    let live = &*Vec::leak(live.collect());
+    let busy = live.iter().filter(|(timeline, _)| !timeline.is_known_to_be_at_rest());
+    let Some(longest) = busy.map(|(_, patience)| *patience).max() else { return };
+
+    static IS_OVER: (Mutex<bool>, Condvar) = (Mutex::new(false), Condvar::new());
+    *lock(&IS_OVER.0) = false;
+    let start = Instant::now();
+    let poll = move || {
+        for (timeline, patience) in live {
+            while start.elapsed() < *patience && !timeline.is_at_rest() {
+                std::thread::sleep(POLL_INTERVAL);
+            }
+        }
+        *lock(&IS_OVER.0) = true;
+        IS_OVER.1.notify_one();
+    };
+    // On another thread, since this one's thread-locals are gone, and a driver's call may block.
+    if std::thread::Builder::new().spawn(poll).is_ok() {
+        drop(IS_OVER.1.wait_timeout_while(lock(&IS_OVER.0), longest, |is_over| !*is_over));
+    }
+}
