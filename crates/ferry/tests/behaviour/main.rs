@@ -15,6 +15,8 @@ mod launches;
 mod limits;
 mod math;
 mod mistakes;
+mod process;
+mod runtime;
 mod shaders;
 mod targets;
 
@@ -22,5 +24,13 @@ use harness::KernelFile;
 
 /// Every embedded kernel file.
 fn kernel_files() -> Vec<KernelFile> {
-    [language::FILES, launches::FILES, mistakes::FILES, &builtins::files(), &shaders::files()].concat()
+    [
+        language::FILES,
+        launches::FILES,
+        mistakes::FILES,
+        runtime::FILES,
+        &builtins::files(),
+        &shaders::files(),
+    ]
+    .concat()
 }

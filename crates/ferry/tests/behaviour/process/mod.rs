@@ -1,0 +1,57 @@
+//! What the process and the machine around Ferry can do to it. Each test runs itself again as a
+//! child, whose environment it sets.
+
+mod cache;
+#[cfg(target_os = "linux")]
+mod drivers;
+#[cfg(unix)]
+mod ending;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod locale;
+
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
+
+use ferry::Device;
+
+use crate::harness::for_each_device;
+
+const CHILD_DEVICE: &str = "FERRY_TEST_CHILD_DEVICE";
+const STARTED: &str = "the child has its device";
+/// A child that lasts this long has hung.
+const HUNG: Duration = Duration::from_secs(120);
+
+/// Runs `parent` for each device, or `child` if this process came from [`command`].
+fn parent_and_child(parent: impl FnMut(&Device), child: impl FnOnce(&Device)) {
+    let Ok(id) = std::env::var(CHILD_DEVICE) else { return for_each_device(parent) };
+    std::thread::spawn(|| {
+        std::thread::sleep(HUNG);
+        eprintln!("the child has hung");
+        std::process::abort();
+    });
+    let device = Device::by_id(&id).unwrap();
+    println!("{STARTED}");
+    child(&device);
+}
+
+fn command(device: &Device) -> Command {
+    let mut command = Command::new(std::env::current_exe().unwrap());
+    command.args([std::thread::current().name().unwrap(), "--exact", "--nocapture"]);
+    command.env(CHILD_DEVICE, device.id()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+}
+
+/// Runs the children at the same time, and gives what they printed. All must succeed.
+#[track_caller]
+fn run_all(commands: impl IntoIterator<Item = Command>) -> Vec<String> {
+    let children: Vec<Child> = commands.into_iter().map(|mut c| c.spawn().unwrap()).collect();
+    let outputs: Vec<_> = children.into_iter().map(|c| c.wait_with_output().unwrap()).collect();
+    let mut printed = Vec::new();
+    for (index, output) in outputs.iter().enumerate() {
+        let [out, errors] = [&output.stdout, &output.stderr].map(|s| String::from_utf8_lossy(s));
+        let status = output.status;
+        assert!(status.success() && out.contains(STARTED), "child {index}: {status}\n{errors}");
+        printed.push(out.into_owned());
+    }
+    printed
+}
