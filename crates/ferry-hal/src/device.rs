@@ -68,6 +68,12 @@ pub trait Device: Send + Sync {
     /// Memory with any contents, aligned for every type. `bytes` is a multiple of 16, and not 0.
     fn allocate(&self, bytes: u64) -> Result<Handle>;
 
+    /// As `allocate`, for a little memory that kernels seldom touch and the host often reads. It is
+    /// only zeroed, given to kernels, and read.
+    fn allocate_mailbox(&self, bytes: u64) -> Result<Handle> {
+        self.allocate(bytes)
+    }
+
     /// Copies from the host, and returns when work submitted later to any stream will see it.
     ///
     /// # Safety

@@ -4,11 +4,13 @@ use ferry_clc::{Compiled, Sources};
 use ferry_ir::passes::Unsupported;
 use ferry_ir::{Capabilities, Location, Module};
 
-use crate::COMPILER_STACK_BYTES;
 use crate::backend::Backend;
+use crate::cache::DiskCache;
+use crate::device::Device;
 use crate::error::{Error, ErrorKind, Result};
 use crate::source::{BuildOptions, Files, Source};
 use crate::variant::add_checks;
+use crate::{COMPILER_STACK_BYTES, exit};
 
 /// What [`check`] found.
 #[derive(Clone, Debug)]
@@ -67,6 +69,19 @@ pub(crate) fn compile<T: Send>(
         }
         error
     })
+}
+
+/// Gives a module to a device that is open.
+pub(crate) fn build_kernels(
+    device: &Device,
+    module: &Module,
+) -> ferry_hal::Result<Vec<ferry_hal::Kernel>> {
+    let context =
+        device.context().map_err(|error| ferry_hal::Error::DeviceLost(error.to_string()))?;
+    let cache = DiskCache::from_environment();
+    let kernels = context.pool.with_room(|| context.hal.build(module, &cache))?;
+    exit::precede_driver(device);
+    Ok(kernels)
 }
 
 /// Runs passes or emitters, whatever stack the calling thread has.

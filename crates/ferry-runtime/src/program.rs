@@ -7,17 +7,16 @@ use ferry_ir::passes::bounds::{FaultTable, LaunchFacts};
 use ferry_ir::{Module, PrintFormat};
 
 use crate::argument::Arg;
-use crate::cache::DiskCache;
-use crate::compile::compile;
+use crate::compile::{build_kernels, compile};
 use crate::device::Device;
 use crate::error::{Error, Result};
 use crate::event::Event;
 use crate::grid::Grid;
+use crate::launch;
 use crate::parameter::Parameter;
 use crate::process::ParentOwned;
 use crate::source::{BuildOptions, Source};
 use crate::variant::{Trimmer, Variant, add_checks};
-use crate::{exit, launch};
 
 /// OpenCL C source, compiled for one device.
 #[derive(Clone, Debug)]
@@ -54,15 +53,14 @@ impl Program {
         source: impl Into<Source>,
         options: &BuildOptions,
     ) -> Result<Self> {
-        let context = device.context()?;
+        // A device that cannot be opened is reported before any compile error.
+        device.context()?;
         let build = |module: &Module| {
             let (checked, checks) = match options.unchecked {
                 true => (None, Vec::new()),
                 false => add_checks(module).map(|(checked, checks)| (Some(checked), checks))?,
             };
-            let (code, cache) = (checked.as_ref().unwrap_or(module), DiskCache::from_environment());
-            let compiled = context.pool.with_room(|| context.hal.build(code, &cache))?;
-            exit::precede_driver(device);
+            let compiled = build_kernels(device, checked.as_ref().unwrap_or(module))?;
             let (print_formats, files): (Arc<[_]>, Arc<[_]>) =
                 (module.print_formats.clone().into(), module.files.clone().into());
             let mut checks = checks.into_iter();

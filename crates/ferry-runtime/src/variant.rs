@@ -10,8 +10,7 @@ use ferry_hal::DeviceKind;
 use ferry_ir::Module;
 use ferry_ir::passes::bounds::{Checkable, FaultTable, LaunchFacts, Needs};
 
-use crate::cache::DiskCache;
-use crate::compile::on_compiler_stack;
+use crate::compile::{build_kernels, on_compiler_stack};
 use crate::device::Device;
 use crate::error::{Error, Result};
 use crate::lock;
@@ -107,7 +106,7 @@ impl Trimmer {
         state.rebuilds += 1;
         let (module, mut tables) = self.program.instrument(&[(self.kernel, &needs)]);
         debug_assert_eq!(ferry_ir::validate(&module).map_err(|error| error.to_string()), Ok(()));
-        let built = device.context()?.hal.build(&module, &DiskCache::from_environment());
+        let built = build_kernels(device, &module);
         let (compiled, faults) = (built.map_err(Error::from_hal)?.remove(0), tables.remove(0));
         state.lean = Some((needs, Arc::new(Variant { compiled, faults })));
         Ok(true)

@@ -122,7 +122,7 @@ impl Verdicts {
 }
 
 fn new_page(hal: &dyn Device, stream: &dyn Stream) -> Result<Handle> {
-    let memory = hal.allocate(PAGE_BYTES).map_err(Error::from_hal)?;
+    let memory = hal.allocate_mailbox(PAGE_BYTES).map_err(Error::from_hal)?;
     // SAFETY: the memory is new, and only this stream will use it.
     unsafe { stream.zero(&memory, PAGE_BYTES) }.map_err(Error::from_hal)?;
     Ok(memory)

@@ -19,6 +19,7 @@ const DEEPEST_INDENT: usize = 16;
 pub(super) struct Body<'p, 'a> {
     pub printer: &'p mut Printer<'a>,
     pub function: &'p Function,
+    /// The uses that are still to be printed.
     use_counts: Vec<u32>,
     expressions: Vec<Expression>,
     held: Vec<Value>,
@@ -52,7 +53,13 @@ impl<'p, 'a> Body<'p, 'a> {
     /// The expression for an operand. Each use of a value calls this exactly once.
     pub fn take(&mut self, value: Value) -> Expression {
         self.is_held[value.index()] = false;
-        self.expressions[value.index()].clone()
+        self.use_counts[value.index()] -= 1;
+        let expression = &mut self.expressions[value.index()];
+        if self.use_counts[value.index()] == 0 {
+            std::mem::take(expression)
+        } else {
+            expression.clone()
+        }
     }
 
     pub fn take_list(&mut self, values: &[Value]) -> String {
@@ -212,11 +219,8 @@ impl<'p, 'a> Body<'p, 'a> {
     }
 
     fn line(&mut self, line: Arguments<'_>) {
-        _ = writeln!(
-            self.text,
-            "{:indent$}{line}",
-            "",
-            indent = 4 * self.depth.min(DEEPEST_INDENT)
-        );
+        self.text.extend(std::iter::repeat_n("    ", self.depth.min(DEEPEST_INDENT)));
+        _ = self.text.write_fmt(line);
+        self.text.push('\n');
     }
 }

@@ -27,17 +27,17 @@ impl Expression {
         Self { text: format!("&{place}"), is_primary: false, place: Some(place) }
     }
 
-    pub fn operand(&self) -> String {
-        if self.is_primary { self.text.clone() } else { format!("({})", self.text) }
+    pub fn operand(self) -> String {
+        if self.is_primary { self.text } else { ["(", &self.text, ")"].concat() }
     }
 
     /// What this pointer points to, in a form that needs no parentheses.
-    pub fn pointee(&self) -> String {
-        self.place.clone().unwrap_or_else(|| format!("{}[0]", self.operand()))
+    pub fn pointee(mut self) -> String {
+        self.place.take().unwrap_or_else(|| self.operand() + "[0]")
     }
 
-    pub fn cast(&self, to: &str) -> Self {
-        Self::compound(format!("({to}){}", self.operand()))
+    pub fn cast(self, to: &str) -> Self {
+        Self::compound(["(", to, ")", &self.operand()].concat())
     }
 }
 
@@ -78,11 +78,11 @@ impl Body<'_, '_> {
             }
             Op::Convert(a) => {
                 let (from, a) = (self.scalar(a), self.take(a));
-                self.printer.convert(&a, from, self.scalar_type(ty))
+                self.printer.convert(a, from, self.scalar_type(ty))
             }
             Op::Bitcast(a) => {
                 let (from, a) = (self.scalar(a), self.take(a));
-                self.printer.bitcast(&a, from, self.scalar_type(ty))
+                self.printer.bitcast(a, from, self.scalar_type(ty))
             }
             Op::Intrinsic(intrinsic, ref operands) => {
                 let (scalar, operands) = (self.scalar_type(ty), self.take_list(operands));
@@ -147,7 +147,7 @@ impl Body<'_, '_> {
             // Promoted to `int`, two shorts could overflow it.
             a = a.cast("uint");
         }
-        let promoted = Expression::compound(format!("{} {} {b}", a.operand(), operator(op)));
+        let promoted = Expression::compound([&a.operand(), operator(op), &b].join(" "));
         self.narrowed(promoted, scalar.id())
     }
 
@@ -176,7 +176,7 @@ impl Printer<'_> {
             }
             (Scalar::F32 | Scalar::F64, _) => {
                 let bits = self.literal(Literal::from_bits(scalar.integer(false), literal.bits));
-                return self.bitcast(&bits, scalar.integer(false), scalar);
+                return self.bitcast(bits, scalar.integer(false), scalar);
             }
             // The least value has no literal, since its magnitude does not fit.
             (Scalar::I32, value) if value == i32::MIN.into() => format!("{} - 1", value + 1),
@@ -201,7 +201,7 @@ impl Printer<'_> {
         }
     }
 
-    fn convert(&mut self, value: &Expression, from: Scalar, to: Scalar) -> Expression {
+    fn convert(&mut self, value: Expression, from: Scalar, to: Scalar) -> Expression {
         if to == Scalar::Bool {
             Expression::compound(format!("{} != 0", value.operand()))
         } else if from.is_float() && to.is_integer() {
@@ -211,7 +211,7 @@ impl Printer<'_> {
         }
     }
 
-    fn bitcast(&mut self, value: &Expression, from: Scalar, to: Scalar) -> Expression {
+    fn bitcast(&mut self, value: Expression, from: Scalar, to: Scalar) -> Expression {
         let call = |name: &str| Expression::primary(format!("{name}({})", value.text));
         let spelled = self.names.scalar(to);
         match (from, to) {

@@ -11,11 +11,15 @@ mod memory;
 mod support;
 mod types;
 
+use std::fmt::Write;
+
 use ferry_ir::Module;
 
 use self::support::Support;
 use self::types::TypeNames;
 
+/// How much of a name an identifier recalls.
+const LONGEST_STEM: usize = 40;
 /// CUDA takes no more than this as `__shared__` variables.
 const CUDA_STATIC_SHARED_BYTES: u64 = 48 << 10;
 /// The start of CUDA's dynamic shared memory is aligned for every vector type.
@@ -81,8 +85,14 @@ impl Printer<'_> {
 /// An identifier that recalls `name`, and that its kind and index make unique and no keyword.
 fn identifier(name: &str, kind: char, index: usize) -> String {
     let legal = name.chars().filter(|c| c.is_ascii_alphanumeric() || *c == '_');
-    let stem: String = legal.skip_while(|c| !c.is_ascii_alphabetic()).take(40).collect();
-    if stem.is_empty() { format!("{kind}{index}") } else { format!("{stem}_{kind}{index}") }
+    let mut text = String::with_capacity(name.len().min(LONGEST_STEM) + 8);
+    text.extend(legal.skip_while(|c| !c.is_ascii_alphabetic()).take(LONGEST_STEM));
+    if !text.is_empty() {
+        text.push('_');
+    }
+    text.push(kind);
+    _ = write!(text, "{index}");
+    text
 }
 
 #[cfg(test)]

@@ -1,7 +1,8 @@
 //! Spells types, and defines each the first time that it is spelled.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::fmt::Write;
+use std::rc::Rc;
 
 use ferry_ir::{AddressSpace, Scalar, Struct, Type, TypeId, Types};
 
@@ -13,13 +14,13 @@ pub(super) struct TypeNames<'a> {
     /// Each definition comes after those that it needs.
     pub definitions: String,
     pub uses_doubles: bool,
-    names: HashMap<TypeId, String>,
+    names: Vec<Option<Rc<str>>>,
     declared: HashSet<String>,
 }
 
 impl<'a> TypeNames<'a> {
     pub fn new(types: &'a Types, dialect: Dialect) -> Self {
-        let (names, declared) = Default::default();
+        let (names, declared) = (vec![None; types.iter().count()], HashSet::new());
         Self { types, dialect, definitions: String::new(), uses_doubles: false, names, declared }
     }
 
@@ -34,8 +35,8 @@ impl<'a> TypeNames<'a> {
     }
 
     /// A spelling that a variable's name can simply follow.
-    pub fn of(&mut self, ty: TypeId) -> String {
-        if let Some(name) = self.names.get(&ty) {
+    pub fn of(&mut self, ty: TypeId) -> Rc<str> {
+        if let Some(name) = &self.names[ty.index()] {
             return name.clone();
         }
         let name = match self.types[ty] {
@@ -51,8 +52,7 @@ impl<'a> TypeNames<'a> {
             }
             Type::Struct(id) => self.structure(ty, &self.types[id]),
         };
-        self.names.insert(ty, name.clone());
-        name
+        self.names[ty.index()].insert(name.into()).clone()
     }
 
     /// A pointer to a type that is already spelled.
@@ -137,7 +137,7 @@ impl<'a> TypeNames<'a> {
                 let element = self.member_type(element);
                 self.array(ty, &element, length)
             }
-            _ => self.of(ty),
+            _ => self.of(ty).to_string(),
         }
     }
 

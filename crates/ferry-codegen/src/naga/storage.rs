@@ -18,9 +18,6 @@ use super::{Api, BufferBinding, BufferSource, Passed};
 /// The widest access in bytes. Every buffer is a multiple of it.
 pub(super) const WIDEST_UNIT: u32 = 16;
 
-/// Drivers do not report their limit, and fail badly beyond it.
-const MAX_PRIVATE_BYTES: u64 = 256 << 10;
-
 /// An array of units, each a cell or a vector of cells.
 #[derive(Clone, Copy)]
 pub(super) struct Storage {
@@ -264,7 +261,7 @@ impl Emitter<'_> {
         let storages = &mut self.storages;
         let (total, limit) = match space {
             AddressSpace::Local => (&mut storages.local_bytes, self.target.local_memory_bytes),
-            _ => (&mut storages.private_bytes, MAX_PRIVATE_BYTES),
+            _ => (&mut storages.private_bytes, self.target.private_bytes),
         };
         *total = total.saturating_add(bytes);
         if *total > limit {

@@ -59,6 +59,8 @@ pub struct Target {
     pub immediate_bytes: u32,
     pub uniform_bytes: u64,
     pub local_memory_bytes: u64,
+    /// Drivers do not report their limit, and fail badly beyond it.
+    pub private_bytes: u64,
 }
 
 impl Target {
@@ -85,6 +87,7 @@ impl Target {
             immediate_bytes,
             uniform_bytes: 64 << 10,
             local_memory_bytes,
+            private_bytes: 256 << 10,
         }
     }
 

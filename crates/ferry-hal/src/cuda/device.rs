@@ -1,9 +1,11 @@
 //! An open CUDA device, and its memory.
 
+use std::ffi::c_void;
+
 use cudarc::driver::sys;
 use ferry_ir::Module;
 
-use super::driver::{Context, Owned};
+use super::driver::{Context, Owned, query};
 use super::nvrtc::{Nvrtc, Target};
 use super::program::Compiler;
 use super::stream::CudaStream;
@@ -33,15 +35,35 @@ impl CudaDevice {
     }
 }
 
+enum Memory {
+    OnDevice(Owned<sys::CUdeviceptr>),
+    /// With the address at which the device reaches it.
+    OnHost(Owned<*mut c_void>, sys::CUdeviceptr),
+}
+
 pub fn address(memory: &Handle, offset: u64) -> sys::CUdeviceptr {
-    memory.get::<Owned<sys::CUdeviceptr>>().raw + offset
+    match memory.get() {
+        Memory::OnDevice(Owned { raw: start, .. }) | Memory::OnHost(_, start) => start + offset,
+    }
 }
 
 impl Device for CudaDevice {
     fn allocate(&self, bytes: u64) -> Result<Handle> {
         // SAFETY: `own` gives a place for the result.
         let allocate = |address| unsafe { sys::cuMemAlloc_v2(address, bytes as usize) };
-        self.context.own(allocate, sys::cuMemFree_v2).map(Handle::new)
+        self.context.own(allocate, sys::cuMemFree_v2).map(Memory::OnDevice).map(Handle::new)
+    }
+
+    /// In the host's memory, since a copy from the device takes as long as a launch and its wait.
+    fn allocate_mailbox(&self, bytes: u64) -> Result<Handle> {
+        let flags = sys::CU_MEMHOSTALLOC_DEVICEMAP;
+        // SAFETY: `own` gives a place for the result.
+        let allocate = |start| unsafe { sys::cuMemHostAlloc(start, bytes as usize, flags) };
+        let memory = self.context.own(allocate, sys::cuMemFreeHost)?;
+        // SAFETY: the memory is mapped, and `query` gives a place for the result.
+        let map = |address| unsafe { sys::cuMemHostGetDevicePointer_v2(address, memory.raw, 0) };
+        let address = self.context.enter(|| query(map))?;
+        Ok(Handle::new(Memory::OnHost(memory, address)))
     }
 
     unsafe fn write(&self, memory: &Handle, offset: u64, data: &[u8]) -> Result<()> {
@@ -51,6 +73,13 @@ impl Device for CudaDevice {
     }
 
     unsafe fn read(&self, memory: &Handle, offset: u64, data: &mut [u8]) -> Result<()> {
+        if let Memory::OnHost(Owned { raw, .. }, _) = memory.get() {
+            // SAFETY: the caller keeps the range valid, and nothing is writing it.
+            data.copy_from_slice(unsafe {
+                std::slice::from_raw_parts(raw.cast::<u8>().add(offset as usize), data.len())
+            });
+            return Ok(());
+        }
         let (to, from) = (data.as_mut_ptr().cast(), address(memory, offset));
         // SAFETY: as for `write`.
         self.transfer(|stream| unsafe { sys::cuMemcpyDtoHAsync_v2(to, from, data.len(), stream) })

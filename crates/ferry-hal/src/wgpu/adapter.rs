@@ -127,6 +127,7 @@ fn target(api: Api, features: Features, limits: &wgpu::Limits) -> Target {
         immediate_bytes: if has(Features::IMMEDIATES) { limits.max_immediate_size } else { 0 },
         uniform_bytes: limits.max_uniform_buffer_binding_size,
         local_memory_bytes: limits.max_compute_workgroup_storage_size.into(),
+        private_bytes: Target::typical(api).private_bytes,
     }
 }
 

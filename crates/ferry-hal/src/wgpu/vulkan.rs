@@ -32,6 +32,11 @@ pub(super) fn refine(adapter: &wgpu::Adapter, mut description: Description) -> D
     // Its instruction is the one that PTX documents as `rsqrt.approx`.
     target.total_rsqrt = properties.vendor_id == NVIDIA;
 
+    // With 16 KiB, its compiler fails in a way that loses the device.
+    if properties.vendor_id == NVIDIA {
+        target.private_bytes = 15 << 10;
+    }
+
     // Past 80 levels, lavapipe silently ignores the conditions of branches.
     if raw.physical_device_capabilities().is_driver(vk::DriverId::MESA_LLVMPIPE) {
         target.nesting = Nesting { limit: 72, counts_exits: true };

@@ -18,7 +18,8 @@ pub(super) fn make_virtual(module: &mut Module) {
             Op::WorkItem(query, dimension) => Some(grid.query(builder, query, dimension)),
             _ => None,
         });
-        if grid.kernel.masks_extra_items {
+        // Where nothing happens, extra items do no harm.
+        if grid.kernel.masks_extra_items && !function.body.is_empty() {
             grid.mask_extra_items(function);
         }
     }

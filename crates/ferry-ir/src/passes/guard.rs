@@ -2,20 +2,32 @@
 
 use super::rewrite::rewrite_values;
 use crate::builder::FunctionBuilder;
-use crate::function::{Function, Value};
+use crate::function::{Function, Value, ValueDef};
 use crate::op::{BinaryOp, CompareOp, Literal, Op};
 use crate::types::{Scalar, Types};
 
 pub(super) fn make_total(types: &Types, function: &mut Function) {
+    use BinaryOp::{Divide, Remainder, ShiftLeft, ShiftRight};
+    let needs_guard = |def: &ValueDef| match def.op {
+        Op::Binary(ShiftLeft | ShiftRight | Divide | Remainder, _, right) => {
+            let scalar = types.as_scalar(def.ty).expect("arithmetic is scalar");
+            let known = function.literal(right).and_then(Literal::as_integer);
+            scalar.is_integer() && known.is_none_or(|n| !(1..scalar.bits().into()).contains(&n))
+        }
+        _ => false,
+    };
+    if !function.values.iter().any(|(_, def)| needs_guard(def)) {
+        return;
+    }
     rewrite_values(function, |builder, op, ty| {
         let &Op::Binary(op, left, right) = op else { return None };
         let scalar = types.as_scalar(ty).filter(|scalar| scalar.is_integer())?;
         let right = match op {
-            BinaryOp::ShiftLeft | BinaryOp::ShiftRight => {
+            ShiftLeft | ShiftRight => {
                 let mask = builder.integer(scalar, (scalar.bits() - 1).into());
                 builder.binary(BinaryOp::And, right, mask)
             }
-            BinaryOp::Divide | BinaryOp::Remainder => safe_divisor(builder, scalar, left, right),
+            Divide | Remainder => safe_divisor(builder, scalar, left, right),
             _ => return None,
         };
         Some(builder.binary(op, left, right))

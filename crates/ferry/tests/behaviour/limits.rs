@@ -165,8 +165,14 @@ fn deep_and_long_programs_run_or_name_the_limit() {
 /// PoCL puts the private memory of a whole group on one thread's stack.
 #[test]
 fn large_private_arrays_in_large_groups_run_or_are_refused() {
-    let (source, wanted) = (private_array(32 << 10), vec![8192; 4096]);
     for_each_device(|device| {
+        let mut bytes = 32 << 10;
+        if device.backend() == Backend::Vulkan && device.driver().contains("NVIDIA") {
+            let refusal = run(device, &private_array(bytes), Grid::new(1), 1).unwrap_err();
+            assert!(refusal.to_string().contains("private memory"), "{refusal}");
+            bytes = 15 << 10;
+        }
+        let (source, wanted) = (private_array(bytes), vec![bytes as i32 / 4; 4096]);
         assert_eq!(run(device, &source, Grid::new(4096), 4096).unwrap(), wanted);
         match run(device, &source, Grid::new(4096).local(1024), 4096) {
             Ok(found) => assert_eq!(found, wanted),

@@ -1,7 +1,8 @@
 //! Rewrites a kernel with its checks.
 //!
-//! An item that works alone stops at its first bad access. One that others wait for must go on to
-//! every barrier, so it skips the access and loads zero instead.
+//! An item stops at its first bad access where it can. One that others wait for must go on to every
+//! barrier, so it skips the access and loads zero instead, and leaves the loops that this could
+//! keep from ending.
 
 mod report;
 
@@ -20,6 +21,10 @@ use crate::passes::rewrite::rewrite_values;
 use crate::passes::roots::{Root, Roots};
 use crate::types::{AddressSpace, Scalar, Type, TypeId, Types};
 
+/// With more checks than this, items go on as if others waited for them. Some drivers nest all that
+/// follows an early exit one level deeper, and compilers are slow at a place that many jumps reach.
+const MOST_EARLY_EXITS: usize = 24;
+
 /// Makes all signed arithmetic wrap.
 pub(super) fn wrap_arithmetic(types: &Types, function: &mut Function) {
     rewrite_values(function, |b, op, ty| can_overflow(op, ty).then(|| wrapping(b, types, op, ty)));
@@ -37,10 +42,12 @@ pub(super) fn add_checks(module: &mut Module, kernel: usize, needs: &Needs) -> F
     let id = module.kernels[kernel].function;
     let source = std::mem::take(&mut module.functions[id]);
     let mut target = Function { values: Default::default(), body: Vec::new(), ..source.clone() };
-    let mut is_checked = false;
+    let mut checks = 0;
     walk(&source.body, &mut |statement| {
-        is_checked |= access_of(&source, statement).is_some_and(|(p, _)| needs.0[p.index()]);
+        checks +=
+            usize::from(access_of(&source, statement).is_some_and(|(p, _)| needs.0[p.index()]));
     });
+    let (is_checked, cooperates) = (checks > 0, items_cooperate(&source, &source.body));
     let (lengths, record) = match is_checked {
         true => add_parameters(module, kernel, &mut target),
         false => Default::default(),
@@ -61,8 +68,10 @@ pub(super) fn add_checks(module: &mut Module, kernel: usize, needs: &Needs) -> F
         table,
         values: vec![Value::new(0); source.values.len()],
         shadows: vec![None; source.values.len()],
+        is_shadowed: vec![false; source.values.len()],
         shadow_variables: HashMap::new(),
-        cooperates: items_cooperate(&source, &source.body),
+        cooperates,
+        stops_at_fault: !cooperates && checks <= MOST_EARLY_EXITS,
         steered_loops: HashSet::new(),
         exit: b.new_label(),
         reporter,
@@ -102,6 +111,27 @@ fn add_parameters(
     (lengths, [records, slot])
 }
 
+/// The pointers whose shadow a check may need: those that are checked or go into a variable, and
+/// those that they are made from.
+fn shadowed_pointers(types: &Types, function: &Function, needs: &Needs) -> Vec<bool> {
+    let mut pending = Vec::new();
+    walk(&function.body, &mut |statement| match *statement {
+        Statement::Write(_, value) => pending.push(value),
+        Statement::Let(value) if needs.0[value.index()] => pending.push(value),
+        _ => {}
+    });
+    let mut is_shadowed = vec![false; function.values.len()];
+    while let Some(value) = pending.pop() {
+        let def = &function.values[value];
+        if types.as_pointer(def.ty).is_some()
+            && !std::mem::replace(&mut is_shadowed[value.index()], true)
+        {
+            def.op.for_each_operand(|operand| pending.push(operand));
+        }
+    }
+    is_shadowed
+}
+
 fn zero(b: &mut FunctionBuilder, types: &mut Types, ty: TypeId) -> Value {
     match types.as_number(ty) {
         Some((scalar, lanes)) => {
@@ -120,10 +150,11 @@ struct Rewriter<'a> {
     table: RootTable,
     b: FunctionBuilder,
     values: Vec<Value>,
-    /// `None` for pointers into Ferry's own buffers, and for all in a kernel with no checks.
+    is_shadowed: Vec<bool>,
     shadows: Vec<Option<Shadow>>,
     shadow_variables: HashMap<Variable, [Variable; 3]>,
     cooperates: bool,
+    stops_at_fault: bool,
     steered_loops: HashSet<Label>,
     /// Leaves the user's code for the report.
     exit: Label,
@@ -148,7 +179,10 @@ impl<'a> Rewriter<'a> {
                 self.shadow_variables.insert(variable, parts);
             }
         }
-        self.steered_loops = loops::steered_by_memory(source);
+        self.is_shadowed = shadowed_pointers(&self.module.types, source, self.needs);
+        if !self.stops_at_fault {
+            self.steered_loops = loops::steered_by_memory(source);
+        }
         self.b.begin_block();
         self.block(&source.body);
         let body = Statement::Block { label: self.exit, body: self.b.end_block() };
@@ -163,7 +197,7 @@ impl<'a> Rewriter<'a> {
                 None => self.statement(statement),
             }
             if let Statement::Let(value) = *statement
-                && self.reporter.is_some()
+                && self.is_shadowed[value.index()]
             {
                 self.shadows[value.index()] = self.shadow(value);
             }
@@ -187,6 +221,7 @@ impl<'a> Rewriter<'a> {
         for (to, from) in copy.blocks_mut().zip(statement.blocks()) {
             self.b.begin_block();
             if let Some(label) = statement.label().filter(|l| self.steered_loops.contains(l)) {
+                let label = if self.cooperates { label } else { self.exit };
                 let reporter = self.reporter.as_mut().expect("only checks steer loops");
                 reporter.leave_after_fault(
                     &mut self.b,
@@ -269,7 +304,7 @@ impl<'a> Rewriter<'a> {
         }
         let reporter = self.reporter.as_ref().expect("a kernel with checks has one");
         let mut accept = self.b.block(|b| reporter.note(b, self.sites.len(), shadow));
-        if !self.cooperates {
+        if self.stops_at_fault {
             accept.push(Statement::Break(self.exit));
             self.b.push(Statement::If { condition: is_bad, accept, reject: Vec::new() });
             return self.statement(statement);

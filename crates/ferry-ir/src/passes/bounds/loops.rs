@@ -4,7 +4,6 @@ use std::collections::HashSet;
 
 use crate::function::{Function, Label, Statement, Value, walk};
 use crate::op::Op;
-use crate::passes::grid::items_cooperate;
 
 pub(super) fn depth(block: &[Statement]) -> u32 {
     let of = |statement: &Statement| {
@@ -14,12 +13,8 @@ pub(super) fn depth(block: &[Statement]) -> u32 {
     block.iter().map(of).max().unwrap_or(0)
 }
 
-/// The loops that an item leaves early after a fault: those with no test of their own that is free
-/// of what memory holds. An item that works alone has stopped by then, so its kernel has none.
+/// The loops that have no test of their own that is free of what memory holds.
 pub(super) fn steered_by_memory(function: &Function) -> HashSet<Label> {
-    if !items_cooperate(function, &function.body) {
-        return HashSet::new();
-    }
     let from_memory = values_from_memory(function);
     let is_own_test = |statement: &Statement| match statement {
         Statement::If { condition, accept, reject } => {

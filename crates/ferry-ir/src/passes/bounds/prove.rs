@@ -14,6 +14,7 @@ use super::state::{Bounds, Narrowed, Slot, State};
 use super::{LaunchFacts, Needs, loops};
 use crate::function::{Case, Function, Label, Statement, Value, Variable, walk};
 use crate::module::{Kernel, Module};
+use crate::passes::grid::items_cooperate;
 use crate::passes::roots::Root;
 use crate::types::Scalar;
 
@@ -28,11 +29,15 @@ pub(super) fn needs(module: &Module, kernel: &Kernel, launch: Option<&LaunchFact
         module,
         function,
         launch,
-        steered_loops: loops::steered_by_memory(function),
+        steered_loops: match items_cooperate(function, &function.body) {
+            true => loops::steered_by_memory(function),
+            false => HashSet::new(),
+        },
         values: vec![Known { bounds: Bounds::UNKNOWN, stamp: 0, latest: None }; count],
         needs: vec![false; count],
         is_marking: true,
         breaks: HashMap::new(),
+        settled: HashMap::new(),
         last_stamp: 0,
         steps_left: BASE_STEPS + STEPS_PER_VALUE * count,
     };
@@ -61,12 +66,15 @@ struct Prover<'a> {
     module: &'a Module,
     function: &'a Function,
     launch: Option<&'a LaunchFacts>,
+    /// A fault can end these early, and the kernel goes on after them.
     steered_loops: HashSet<Label>,
     values: Vec<Known>,
     needs: Vec<bool>,
     /// False while a loop's ranges are still settling.
     is_marking: bool,
     breaks: HashMap<Label, State>,
+    /// For each loop, the ranges of the variables that it writes.
+    settled: HashMap<Label, Vec<Bounds>>,
     last_stamp: u32,
     steps_left: usize,
 }
@@ -78,6 +86,12 @@ impl Prover<'_> {
     fn fresh(&mut self) -> u32 {
         self.last_stamp += 1;
         self.last_stamp
+    }
+
+    /// Floats and vectors may be anything.
+    fn is_followed(&self, value: Value) -> bool {
+        let number = self.module.types.as_number(self.function.values[value].ty);
+        number.is_none_or(|(scalar, lanes)| lanes == 1 && !scalar.is_float())
     }
 
     fn spend(&mut self, steps: usize) {
@@ -105,15 +119,17 @@ impl Prover<'_> {
     }
 
     fn statement(&mut self, statement: &Statement, mut state: State) -> Reached {
-        if let Some((pointer, _)) = access_of(self.function, statement) {
-            self.needs[pointer.index()] |= self.is_marking && !self.is_safe(pointer, &state);
+        if self.is_marking
+            && let Some((pointer, _)) = access_of(self.function, statement)
+        {
+            self.needs[pointer.index()] |= !self.is_safe(pointer, &state);
         }
         let after = match *statement {
-            Statement::Let(value) => {
+            Statement::Let(value) if self.is_followed(value) => {
                 self.evaluate(value, &state);
                 Some(state)
             }
-            Statement::Write(variable, value) => {
+            Statement::Write(variable, value) if self.is_followed(value) => {
                 state.variables[variable.index()] = self.written(value, &state);
                 Some(state)
             }
@@ -173,13 +189,25 @@ impl Prover<'_> {
         let mut written = Vec::new();
         walk(body, &mut |statement| {
             self.spend(1);
-            if let Statement::Write(variable, _) = statement {
-                written.push(*variable);
+            match *statement {
+                Statement::Write(variable, value) if self.is_followed(value) => {
+                    written.push(variable)
+                }
+                _ => {}
             }
         });
+        written.sort();
+        written.dedup();
         let (was_marking, outer_breaks) = (self.is_marking, std::mem::take(&mut self.breaks));
         self.is_marking = false;
         let mut head = self.copy(&entry);
+        // An inner loop starts from where it last settled, or nested loops would multiply the work.
+        for (variable, settled) in
+            written.iter().zip(self.settled.remove(&label).unwrap_or_default())
+        {
+            let slot = &mut head.variables[variable.index()];
+            slot.bounds = slot.bounds.hull(settled);
+        }
         let end = loop {
             let Some(end) = self.turn(label, body, &head, &written) else { break None };
             let mut has_grown = false;
@@ -192,6 +220,8 @@ impl Prover<'_> {
                 break Some(end);
             }
         };
+        self.settled
+            .insert(label, written.iter().map(|v| head.variables[v.index()].bounds).collect());
         self.is_marking = was_marking;
         if was_marking {
             // What a turn can end with is tighter than the widened ranges, and just as true.

@@ -10,7 +10,9 @@ use super::devices::is_required;
 
 static NVRTC: LazyLock<Option<&Nvrtc>> = LazyLock::new(|| {
     // The test runner captures `eprintln!`, but not this.
-    let tell = |why: &_| writeln!(std::io::stderr(), "\nnot compiling CUDA: {why}").unwrap();
+    let tell = |why: &_| {
+        _ = std::io::stderr().write_all(format!("\nnot compiling CUDA: {why}\n").as_bytes())
+    };
     Nvrtc::load(None).inspect_err(tell).ok()
 });
 

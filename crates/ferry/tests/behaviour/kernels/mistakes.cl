@@ -67,6 +67,15 @@ KERNEL(seeks) {
     a[0] = i;
 }
 
+// With this many checks, an item does not stop at the first that fails.
+#define TEN(code) code code code code code code code code code code
+KERNEL(seeks_among_many_checks) {
+    int i = 0;
+    while (b[i] != n) // among many
+        i++;
+    TEN(TEN(a[i++ & 15] += 1;))
+}
+
 KERNEL(seeks_then_waits) {
     int i = 0;
     while (b[i] != n) // alone

@@ -47,6 +47,7 @@ fn each_kind_of_bad_access_is_named() {
         ("in_two_dimensions", Grid::new([2, 3]), 7, -1, "(in_two_dimensions)", "of kernel `in_two_dimensions` tried to write index -"),
         ("in_two_dimensions", Grid::new([3, 3]), 6, 7, "(in_two_dimensions)", "work-item (2, 2) "),
         ("seeks", one, 7, 99, "while (b[i]", "index 8 of buffer `b`"),
+        ("seeks_among_many_checks", one, 7, 99, "// among many", "index 8 of buffer `b`"),
         ("seeks_then_waits", four, 7, 99, "// alone", "index 8 of buffer `b`"),
         ("seeks_together", four, 7, 99, "for (; b[i]", "index 8 of buffer `b`"),
     ];

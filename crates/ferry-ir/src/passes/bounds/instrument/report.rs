@@ -51,7 +51,7 @@ impl Reporter {
         }
     }
 
-    /// Leaves a loop once there has been a fault: together with all the items that the loop's
+    /// Breaks to `label` once there has been a fault: together with all the items that a loop's
     /// `body` waits for.
     pub fn leave_after_fault(
         &mut self,
