@@ -15,6 +15,8 @@ use super::layout::{Constants, Header, Layout};
 use super::library;
 use super::liveness::Liveness;
 use super::registers::Registers;
+use super::stash::Stashed;
+use super::statements::Relay;
 use super::values::{Lanes, MEMORY};
 
 /// An item's state once it has returned. It starts in state 0.
@@ -61,6 +63,10 @@ pub(super) struct Emitter<'a> {
     /// By register, then by lane.
     pub variables: Vec<Vec<Variable>>,
     pub exits: HashMap<Label, ir::Block>,
+    /// By exit.
+    pub relays: HashMap<ir::Block, Relay>,
+    /// By the field of `item`.
+    pub stash: HashMap<ir::Value, Stashed>,
     pub signatures: HashMap<ir::Signature, ir::SigRef>,
     pub unsupported: Option<Unsupported>,
     /// By barrier.
@@ -91,6 +97,8 @@ pub(super) fn translate(host: &Host, source: Source<'_>) -> Result<ir::Function,
         values: vec![Lanes::new(); source.function.values.len()],
         variables: Vec::new(),
         exits: HashMap::new(),
+        relays: HashMap::new(),
+        stash: HashMap::new(),
         signatures: HashMap::new(),
         unsupported: None,
         barriers_passed: 0,
@@ -190,7 +198,10 @@ impl Loops {
 
 impl Emitter<'_> {
     fn run_item(&mut self, state_mask: ir::Value) {
-        let Source { function, liveness, layout, .. } = self.source;
+        let Source { function, liveness, registers, layout, .. } = self.source;
+        if registers.stay_in_frame {
+            self.stash_item();
+        }
         // From here they reach every use, and Cranelift sinks each to where it is wanted.
         walk(&function.body, &mut |statement| match *statement {
             Statement::Let(value) if liveness.is_fixed(value) => self.evaluate(value),
@@ -200,7 +211,9 @@ impl Emitter<'_> {
             self.dispatch(state_mask);
         }
         self.copy_struct_parameters();
-        self.declare_registers();
+        if !registers.stay_in_frame {
+            self.declare_registers();
+        }
         if self.block(&function.body) {
             self.leave();
         }
@@ -250,7 +263,7 @@ impl Emitter<'_> {
         if self.source.layout.has_barriers {
             self.set_state(RETURNED);
         }
-        self.b.ins().jump(self.item.next, &[]);
+        self.jump_out(self.item.next);
     }
 
     /// Waits at the next barrier in program order.
@@ -261,8 +274,8 @@ impl Emitter<'_> {
         let mut kept = Vec::new();
         for &register in &self.source.registers.kept[index] {
             let (ty, _) = self.lane_type(self.source.registers.types[register]);
-            let start = self.source.layout.saved[register].expect("the frame has room for it");
-            let offsets = (start as i32..).step_by(ty.bytes() as usize);
+            let start = self.source.layout.offset_of_register(register);
+            let offsets = (start..).step_by(ty.bytes() as usize);
             let lanes = self.variables[register].iter().zip(offsets);
             kept.extend(lanes.map(|(&lane, offset)| (lane, ty, offset)));
         }
@@ -288,7 +301,8 @@ impl Emitter<'_> {
 
     fn set_state(&mut self, state: u32) -> ir::Value {
         let state = self.b.ins().iconst(I32, i64::from(state));
-        self.b.ins().store(MEMORY, state, self.item.frame, 0);
+        let frame = self.at_hand(self.item.frame);
+        self.b.ins().store(MEMORY, state, frame, 0);
         state
     }
 }

@@ -7,6 +7,8 @@ use super::CodeError;
 
 pub struct Host {
     pub(super) isa: OwnedTargetIsa,
+    /// The same, but for its `opt_level`.
+    pub(super) unoptimising_isa: OwnedTargetIsa,
     /// Without the instruction Cranelift would call a library by its address, as for rounding.
     pub(super) has_fma: bool,
     pub(super) has_rounding: bool,
@@ -34,14 +36,23 @@ impl Host {
             flags.set(name, value).map_err(CodeError::new)?;
         }
         let builder = cranelift_native::builder_with_options(extensions).map_err(CodeError::new)?;
-        let isa = builder.finish(settings::Flags::new(flags)).map_err(CodeError::new)?;
+        let isa = builder.finish(settings::Flags::new(flags.clone())).map_err(CodeError::new)?;
+        flags.set("opt_level", "none").map_err(CodeError::new)?;
+        let unoptimising_isa =
+            builder.finish(settings::Flags::new(flags)).map_err(CodeError::new)?;
         if isa.pointer_bits() != 64 || cfg!(target_endian = "big") {
             return Err(CodeError::new("the processor must be 64-bit and little-endian"));
         }
         let isa_flags: Vec<_> = isa.isa_flags().iter().map(ToString::to_string).collect();
         let (version, triple, flags) = (Self::CRANELIFT_VERSION, isa.triple(), isa.flags());
         let fingerprint = format!("{version} {triple} {} {flags}", isa_flags.join(" "));
-        Ok(Self { has_fma: isa.has_native_fma(), has_rounding: isa.has_round(), isa, fingerprint })
+        Ok(Self {
+            has_fma: isa.has_native_fma(),
+            has_rounding: isa.has_round(),
+            isa,
+            unoptimising_isa,
+            fingerprint,
+        })
     }
 
     /// Everything but the program that changes the machine code.

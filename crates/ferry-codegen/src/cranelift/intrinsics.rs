@@ -87,7 +87,8 @@ impl Emitter<'_> {
             .entry(signature)
             .or_insert_with_key(|signature| self.b.import_signature(signature.clone()));
         let field = offset_of!(Header, library) as i32;
-        let table = self.b.ins().load(I64, UNCHANGING, self.item.arguments, field);
+        let block = self.at_hand(self.item.arguments);
+        let table = self.b.ins().load(I64, UNCHANGING, block, field);
         let function = self.b.ins().load(I64, UNCHANGING, table, entry as i32 * 8);
         let call = self.b.ins().call_indirect(signature, function, arguments);
         self.b.inst_results(call)[0]

@@ -73,7 +73,7 @@ pub(super) struct Layout {
     pub has_barriers: bool,
     /// By object: its offset in the scratch area if it is local, and otherwise in the frame.
     pub objects: Vec<u64>,
-    /// By register: its offset in the frame, if some barrier keeps it.
+    /// By register: its offset in the frame, if it stays there or some barrier keeps it.
     pub saved: Vec<Option<u64>>,
 }
 
@@ -86,7 +86,8 @@ impl Layout {
         const PRIVATE: &str = "private memory for each work-item";
         let mut frame = Region { size: 4, align: 4 };
         let mut saved = vec![None; registers.types.len()];
-        for &register in registers.kept.iter().flatten() {
+        let staying = (0..registers.types.len()).filter(|_| registers.stay_in_frame);
+        for register in staying.chain(registers.kept.iter().flatten().copied()) {
             let layout = types.layout(registers.types[register]);
             // Vectors are saved lane by lane, and need no more alignment than a lane.
             saved[register].get_or_insert_with(|| frame.place(layout.size, layout.align.min(8)));
@@ -120,6 +121,10 @@ impl Layout {
         frame.size = frame.size.next_multiple_of(frame.align);
         let has_barriers = !registers.kept.is_empty();
         Ok(Self { arguments, parameters, local, frame, has_barriers, objects, saved })
+    }
+
+    pub fn offset_of_register(&self, register: usize) -> i32 {
+        self.saved[register].expect("the frame has room for it") as i32
     }
 
     pub fn max_group_items(&self) -> u32 {

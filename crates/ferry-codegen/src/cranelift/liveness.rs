@@ -64,6 +64,20 @@ impl Liveness {
         Self { barriers, loop_heads, ..this }
     }
 
+    /// For registers that stay in the frame: only the barriers' places are wanted.
+    pub fn unanalysed(function: &Function) -> Self {
+        let mut barriers = Vec::new();
+        walk(&function.body, &mut |statement| {
+            let location = group_barrier(statement);
+            barriers.extend(location.map(|location| Barrier { location, live: Live::new() }));
+        });
+        Self {
+            fixed_costs: vec![None; function.values.len()],
+            barriers,
+            loop_heads: HashMap::new(),
+        }
+    }
+
     /// Whether the value is computed again wherever it is wanted, and so never kept.
     pub fn is_fixed(&self, value: Value) -> bool {
         self.fixed_costs[value.index()].is_some()

@@ -15,7 +15,9 @@ mod layout;
 mod library;
 mod liveness;
 mod native;
+mod oversized;
 mod registers;
+mod stash;
 mod statements;
 mod values;
 
@@ -83,8 +85,13 @@ impl Program {
         kernel: &Kernel,
     ) -> Result<Translation<'a>, Unsupported> {
         let (types, function) = (&self.module.types, &self.module.functions[kernel.function]);
-        let liveness = Liveness::new(types, function);
-        let registers = Registers::new(function, &liveness);
+        let (registers, liveness) = match oversized::frame_registers(function) {
+            Some(registers) => (registers, Liveness::unanalysed(function)),
+            None => {
+                let liveness = Liveness::new(types, function);
+                (Registers::new(function, &liveness), liveness)
+            }
+        };
         let layout = Layout::new(types, function, &registers)?;
         let (constants, barriers) = (Arc::clone(&self.constants), liveness.barrier_locations());
         let source = group::Source {
@@ -96,7 +103,14 @@ impl Program {
             constants: &constants,
         };
         let clif = group::translate(host, source)?;
-        Ok(Translation { host, clif, layout, constants, barriers })
+        Ok(Translation {
+            host,
+            clif,
+            is_oversized: registers.stay_in_frame,
+            layout,
+            constants,
+            barriers,
+        })
     }
 }
 
@@ -104,6 +118,7 @@ impl Program {
 pub struct Translation<'a> {
     host: &'a Host,
     clif: ir::Function,
+    is_oversized: bool,
     layout: Layout,
     constants: Arc<Constants>,
     barriers: Vec<Location>,
@@ -112,13 +127,15 @@ pub struct Translation<'a> {
 impl Translation<'_> {
     /// With [`Host::fingerprint`], this decides the machine code.
     pub fn text(&self) -> String {
-        self.clif.display().to_string()
+        let note = if self.is_oversized { "; too many branches to optimise\n" } else { "" };
+        format!("{note}{}", self.clif.display())
     }
 
     pub fn compile(&self) -> Result<Vec<u8>, CodeError> {
+        let isa = if self.is_oversized { &self.host.unoptimising_isa } else { &self.host.isa };
         let mut context = Context::for_function(self.clif.clone());
         let compiled = context
-            .compile(&*self.host.isa, &mut ControlPlane::default())
+            .compile(&**isa, &mut ControlPlane::default())
             .map_err(|error| CodeError(format!("{:?}", error.inner)))?;
         if !compiled.buffer.relocs().is_empty() {
             return Err(CodeError::new("Cranelift asked for a library function"));

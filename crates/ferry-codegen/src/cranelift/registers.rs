@@ -9,13 +9,18 @@ use ferry_ir::{Function, Op, Statement, TypeId};
 
 use super::liveness::{Liveness, Slot, group_barrier};
 
+/// The first and last position at which each slot is needed.
+pub(super) type Spans = BTreeMap<Slot, (usize, usize)>;
+
 pub(super) struct Registers {
     /// By register.
     pub types: Vec<TypeId>,
-    /// Has the variables, and the values that outlive a barrier.
+    /// Has the variables, and the values that outlive a barrier or must stay in the frame.
     pub of_slot: HashMap<Slot, usize>,
     /// By barrier: the registers that an item must keep.
     pub kept: Vec<Vec<usize>>,
+    /// For an oversized kernel: there are no Cranelift variables, and barriers copy nothing.
+    pub stay_in_frame: bool,
 }
 
 impl Registers {
@@ -29,35 +34,46 @@ impl Registers {
             barriers: Vec::new(),
         };
         lives.block(&function.body);
-        let mut by_start: Vec<_> = lives.spans.iter().map(|(&slot, &span)| (span, slot)).collect();
-        by_start.sort_unstable();
-
-        let (mut types, mut of_slot) = (Vec::new(), HashMap::new());
-        // For each type, its registers by the position where they come free.
-        let mut pools = HashMap::<_, BinaryHeap<Reverse<(usize, usize)>>>::new();
-        for ((start, end), slot) in by_start {
-            let pool = pools.entry(slot.ty(function)).or_default();
-            let register = match pool.peek() {
-                Some(&Reverse((last_use, register))) if last_use < start => {
-                    pool.pop();
-                    register
-                }
-                _ => {
-                    types.push(slot.ty(function));
-                    types.len() - 1
-                }
-            };
-            pool.push(Reverse((end, register)));
-            of_slot.insert(slot, register);
-        }
+        let (types, of_slot) = share(function, &lives.spans);
 
         // A variable that some path leaves unwritten is live before its span, but holds nothing.
         let kept = liveness.barriers.iter().zip(&lives.barriers).map(|(barrier, &position)| {
             let holding = barrier.live.iter().filter(|slot| lives.spans[slot].0 <= position);
             holding.map(|slot| of_slot[slot]).collect()
         });
-        Self { kept: kept.collect(), types, of_slot }
+        Self { kept: kept.collect(), types, of_slot, stay_in_frame: false }
     }
+
+    pub fn in_frame(function: &Function, spans: &Spans, barriers: usize) -> Self {
+        let (types, of_slot) = share(function, spans);
+        Self { kept: vec![Vec::new(); barriers], types, of_slot, stay_in_frame: true }
+    }
+}
+
+/// Gives the registers' types, and each slot's register.
+fn share(function: &Function, spans: &Spans) -> (Vec<TypeId>, HashMap<Slot, usize>) {
+    let mut by_start: Vec<_> = spans.iter().map(|(&slot, &span)| (span, slot)).collect();
+    by_start.sort_unstable();
+
+    let (mut types, mut of_slot) = (Vec::new(), HashMap::new());
+    // For each type, its registers by the position where they come free.
+    let mut pools = HashMap::<_, BinaryHeap<Reverse<(usize, usize)>>>::new();
+    for ((start, end), slot) in by_start {
+        let pool = pools.entry(slot.ty(function)).or_default();
+        let register = match pool.peek() {
+            Some(&Reverse((last_use, register))) if last_use < start => {
+                pool.pop();
+                register
+            }
+            _ => {
+                types.push(slot.ty(function));
+                types.len() - 1
+            }
+        };
+        pool.push(Reverse((end, register)));
+        of_slot.insert(slot, register);
+    }
+    (types, of_slot)
 }
 
 /// Numbers the statements in program order. Only a loop goes backwards, so a slot is needed from
@@ -67,7 +83,7 @@ struct Lives<'a> {
     liveness: &'a Liveness,
     outlive_barriers: BTreeSet<Slot>,
     position: usize,
-    spans: BTreeMap<Slot, (usize, usize)>,
+    spans: Spans,
     /// Their positions.
     barriers: Vec<usize>,
 }

@@ -8,6 +8,14 @@ use super::group::Emitter;
 use super::liveness::{Slot, group_barrier};
 use super::values::MEMORY;
 
+const JUMPS_PER_RELAY: u32 = 64;
+
+/// The block through which jumps to some exit now go.
+pub(super) struct Relay {
+    block: ir::Block,
+    jumps: u32,
+}
+
 impl Emitter<'_> {
     /// Whether control goes on past the end.
     pub fn block(&mut self, block: &[Statement]) -> bool {
@@ -53,9 +61,7 @@ impl Emitter<'_> {
                 self.enter(exit);
             }
             Statement::Switch { label, selector, ref cases } => self.switch(label, selector, cases),
-            Statement::Break(label) => {
-                self.b.ins().jump(self.exits[&label], &[]);
-            }
+            Statement::Break(label) => self.jump_out(self.exits[&label]),
             Statement::Return(_) => self.leave(),
             // One thread runs a whole group, so only other groups could see accesses out of order.
             Statement::Barrier(fence, _) => {
@@ -73,6 +79,22 @@ impl Emitter<'_> {
                 }
             }
         }
+    }
+
+    /// To find dominators, Cranelift walks from each jump up to where all jumps to that block
+    /// meet. In an oversized kernel, a chain of relays keeps each such walk short.
+    pub fn jump_out(&mut self, exit: ir::Block) {
+        let relay = self.relays.entry(exit).or_insert(Relay { block: exit, jumps: 0 });
+        if self.source.registers.stay_in_frame && relay.jumps == JUMPS_PER_RELAY {
+            let next = self.b.create_block();
+            self.b.ins().jump(next, &[]);
+            self.b.switch_to_block(next);
+            self.b.ins().jump(relay.block, &[]);
+            *relay = Relay { block: next, jumps: 0 };
+        } else {
+            self.b.ins().jump(relay.block, &[]);
+        }
+        relay.jumps += 1;
     }
 
     fn new_exit(&mut self, label: Label) -> ir::Block {
@@ -113,10 +135,7 @@ impl Emitter<'_> {
     }
 
     fn store(&mut self, pointer: Value, value: Value) {
-        let address = self.scalar(pointer);
-        for (index, lane) in self.lanes(value).into_iter().enumerate() {
-            let offset = index as i32 * self.type_of(lane).bytes() as i32;
-            self.b.ins().store(MEMORY, lane, address, offset);
-        }
+        let (address, lanes) = (self.scalar(pointer), self.lanes(value));
+        self.store_lanes(&lanes, address, 0);
     }
 }

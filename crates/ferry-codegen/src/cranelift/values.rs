@@ -12,7 +12,7 @@ use ferry_ir::{
     UnaryOp, Value, ValueDef,
 };
 
-use super::group::{Emitter, UNCHANGING};
+use super::group::{Emitter, Source, UNCHANGING};
 use super::layout::Header;
 use super::liveness::Slot;
 
@@ -58,13 +58,24 @@ impl Emitter<'_> {
     }
 
     fn read_slot(&mut self, slot: Slot) -> Option<Lanes> {
-        let variables = &self.variables[*self.source.registers.of_slot.get(&slot)?];
+        let Source { registers, layout, .. } = self.source;
+        let register = *registers.of_slot.get(&slot)?;
+        if registers.stay_in_frame {
+            let (frame, at) = (self.at_hand(self.item.frame), layout.offset_of_register(register));
+            return Some(self.load_lanes(registers.types[register], MEMORY, frame, at));
+        }
+        let variables = &self.variables[register];
         Some(variables.iter().map(|&variable| self.b.use_var(variable)).collect())
     }
 
-    /// A value that outlives no barrier has no register to write.
+    /// Most values have no register to write.
     pub fn write_slot(&mut self, slot: Slot, lanes: &[ir::Value]) {
         let Some(&register) = self.source.registers.of_slot.get(&slot) else { return };
+        if self.source.registers.stay_in_frame {
+            let frame = self.at_hand(self.item.frame);
+            let at = self.source.layout.offset_of_register(register);
+            return self.store_lanes(lanes, frame, at);
+        }
         for (&variable, &lane) in self.variables[register].iter().zip(lanes) {
             self.b.def_var(variable, lane);
         }
@@ -124,12 +135,13 @@ impl Emitter<'_> {
             Op::Null => self.constant(I64, 0),
             Op::ObjectAddress(object) => {
                 let is_local = source.function.objects[object].space == AddressSpace::Local;
-                let base = if is_local { item.scratch } else { item.frame };
+                let base = self.at_hand(if is_local { item.scratch } else { item.frame });
                 self.b.ins().iadd_imm_u(base, source.layout.objects[object.index()] as i64)
             }
             Op::ConstantAddress(constant) => {
                 let field = offset_of!(Header, constants) as i32;
-                let base = self.b.ins().load(I64, UNCHANGING, item.arguments, field);
+                let arguments = self.at_hand(item.arguments);
+                let base = self.b.ins().load(I64, UNCHANGING, arguments, field);
                 self.b.ins().iadd_imm_u(base, source.constants.offsets[constant.index()] as i64)
             }
             Op::Unary(op, a) => {
@@ -182,7 +194,7 @@ impl Emitter<'_> {
                     HardwareId::LocalSize => item.local_size,
                     HardwareId::GroupId => item.group_id,
                 };
-                ids[usize::from(dimension)]
+                self.at_hand(ids[usize::from(dimension)])
             }
             Op::SubGroup(_) => self.refuse(definition, "sub-group instructions"),
             Op::Call(..) | Op::WorkItem(..) | Op::PrintBuffer => {
@@ -206,16 +218,21 @@ impl Emitter<'_> {
     fn parameter(&mut self, index: usize) -> Lanes {
         let (place, item) = (&self.source.layout.parameters[index], self.item);
         let (ty, offset) = (self.source.function.parameters[index].ty, place.offset as i32);
+        let arguments = self.at_hand(item.arguments);
         match (self.source.types[ty], place.copy) {
-            (_, Some(copy)) => vec![self.b.ins().iadd_imm_u(item.frame, copy as i64)],
+            (_, Some(copy)) => {
+                let frame = self.at_hand(item.frame);
+                vec![self.b.ins().iadd_imm_u(frame, copy as i64)]
+            }
             (Type::Struct(_) | Type::Array(..), None) => {
-                vec![self.b.ins().iadd_imm_u(item.arguments, i64::from(offset))]
+                vec![self.b.ins().iadd_imm_u(arguments, i64::from(offset))]
             }
             (Type::Pointer(AddressSpace::Local, _), None) => {
-                let start = self.b.ins().load(I64, UNCHANGING, item.arguments, offset);
-                vec![self.b.ins().iadd(item.scratch, start)]
+                let start = self.b.ins().load(I64, UNCHANGING, arguments, offset);
+                let scratch = self.at_hand(item.scratch);
+                vec![self.b.ins().iadd(scratch, start)]
             }
-            _ => self.load_lanes(ty, UNCHANGING, item.arguments, offset),
+            _ => self.load_lanes(ty, UNCHANGING, arguments, offset),
         }
     }
 
@@ -223,6 +240,13 @@ impl Emitter<'_> {
         let (lane, count) = self.lane_type(ty);
         let offsets = (at..).step_by(lane.bytes() as usize).take(count.into());
         offsets.map(|offset| self.b.ins().load(lane, flags, base, offset)).collect()
+    }
+
+    pub fn store_lanes(&mut self, lanes: &[ir::Value], base: ir::Value, at: i32) {
+        for (index, &lane) in lanes.iter().enumerate() {
+            let offset = at + index as i32 * self.type_of(lane).bytes() as i32;
+            self.b.ins().store(MEMORY, lane, base, offset);
+        }
     }
 
     fn load(&mut self, pointer: Value, ty: TypeId, must_reload: bool) -> Lanes {

@@ -15,6 +15,7 @@ mod launches;
 mod limits;
 mod math;
 mod mistakes;
+mod oversized;
 mod process;
 mod runtime;
 mod shaders;
