@@ -114,3 +114,13 @@ extern "C" __global__ void native_sine(int steps, const float *in, float *out)
         x = __sinf(x) + 1.0f;
     out[i] = x;
 }
+
+extern "C" __global__ void sparse(int n, const int *columns, const float *entries, const float *x,
+                                  float *y)
+{
+    int row = blockIdx.x * blockDim.x + threadIdx.x;
+    float sum = 0.0f;
+    for (int k = 0; k < 16; k++)
+        sum += entries[k * n + row] * x[columns[k * n + row]];
+    y[row] = sum;
+}

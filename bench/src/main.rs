@@ -36,6 +36,8 @@ struct Arguments {
 enum Suite {
     /// Six everyday kernels, with and without bounds checks
     Kernels,
+    /// A kernel with a bounds check that cannot be proved away
+    Sparse,
     /// sin and native_sin
     Sine,
     /// The cost of a launch
@@ -59,11 +61,11 @@ fn main() -> Result<()> {
     };
     let mut report = Report::new(&devices);
     for suite in suites {
+        let mut time = |name, makers| kernels::run(name, makers, is_small, &devices, &mut report);
         match suite {
-            Suite::Kernels => {
-                kernels::run("kernels", workloads::EVERYDAY, is_small, &devices, &mut report)?;
-            }
-            Suite::Sine => kernels::run("sine", workloads::SINES, is_small, &devices, &mut report)?,
+            Suite::Kernels => time("kernels", workloads::EVERYDAY)?,
+            Suite::Sparse => time("sparse", workloads::SPARSE)?,
+            Suite::Sine => time("sine", workloads::SINES)?,
             Suite::Launch => launches::run(&devices, &mut report)?,
             Suite::Compile => compiler::run(&devices, &mut report)?,
         }

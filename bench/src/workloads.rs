@@ -24,6 +24,7 @@ pub struct Workload {
 pub type Maker = fn(is_small: bool) -> Workload;
 
 pub const EVERYDAY: &[Maker] = &[saxpy, transpose, matmul, nbody, stencil, histogram];
+pub const SPARSE: &[Maker] = &[sparse];
 pub const SINES: &[Maker] =
     &[|small| sine("precise_sine", small), |small| sine("native_sine", small)];
 
@@ -223,6 +224,28 @@ fn sine(name: &'static str, is_small: bool) -> Workload {
             // Every chain has reached the one number that a step leaves as it is.
             let settled = (0..inputs[0].scalar()).fold(0.0, |x: f64, _| x.sin() + 1.0);
             (0..out.len()).all(|i| is_near(at(out, i), settled, 1e-3))
+        },
+    }
+}
+
+fn sparse(is_small: bool) -> Workload {
+    const WIDTH: usize = 16;
+    let n = if is_small { 1 << 18 } else { 1 << 22 };
+    let near_diagonal = |(i, word): (usize, u32)| ((i + word as usize % 256) % n) as u32;
+    let columns = random_words(WIDTH * n, 1).into_iter().enumerate().map(near_diagonal).collect();
+    let (columns, entries) = (Input::Buffer(columns), random_floats(WIDTH * n, 2));
+    Workload {
+        name: "sparse",
+        source: include_str!("../kernels/sparse.cl"),
+        global: [n, 1],
+        local: [256, 1],
+        inputs: vec![Input::Scalar(n as u32), columns, entries, random_floats(n, 3), poison(n)],
+        is_right: |inputs, out| {
+            let [columns, entries, x] = [1, 2, 3].map(|position| inputs[position].buffer());
+            let term = |i: usize| at(entries, i) * at(x, columns[i] as usize);
+            let product = |row| (0..WIDTH).map(|k| term(k * out.len() + row)).sum();
+            (0..out.len()).all(|i| at(out, i) > 0.0)
+                && spot_checks(out.len()).all(|row| is_near(at(out, row), product(row), 1e-4))
         },
     }
 }
