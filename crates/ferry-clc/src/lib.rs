@@ -37,7 +37,7 @@ pub use self::source::{MAX_SOURCE_BYTES, Sources};
 
 /// Enough for the deepest program within the limits, in an unoptimised build. Only the pages that
 /// a program needs are ever touched.
-const STACK_BYTES: usize = 64 << 20;
+pub const STACK_BYTES: usize = 64 << 20;
 
 /// A program that compiled.
 #[derive(Debug)]
@@ -61,7 +61,7 @@ pub fn compile(
 ) -> Result<Compiled, Failure> {
     thread::scope(|scope| {
         let builder = thread::Builder::new().name("ferry-clc".to_owned()).stack_size(STACK_BYTES);
-        let work = || compile_here(name, source, options, capabilities, includes);
+        let work = || compile_on_this_thread(name, source, options, capabilities, includes);
         match builder.spawn_scoped(scope, work) {
             Ok(thread) => thread.join().unwrap_or_else(|payload| panic::resume_unwind(payload)),
             Err(cause) => {
@@ -84,7 +84,8 @@ pub fn check_syntax(
     parsed.map(drop).map_err(|error| Failure::new(&[error], &analysis.sources))
 }
 
-fn compile_here(
+/// As [`compile`], for a caller whose own stack has [`STACK_BYTES`].
+pub fn compile_on_this_thread(
     name: &str,
     source: &str,
     options: &Options,

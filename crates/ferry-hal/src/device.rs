@@ -134,3 +134,16 @@ pub trait Marker: Send + Sync {
     fn is_reached(&self) -> Result<bool>;
     fn wait(&self) -> Result<()>;
 }
+
+/// The marker of a stream that has nothing left to do.
+pub(crate) struct Reached;
+
+impl Marker for Reached {
+    fn is_reached(&self) -> Result<bool> {
+        Ok(true)
+    }
+
+    fn wait(&self) -> Result<()> {
+        Ok(())
+    }
+}

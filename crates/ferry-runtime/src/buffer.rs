@@ -127,7 +127,8 @@ impl Storage {
     /// Runs `transfer` on this thread, in its turn among the commands that use the block.
     fn access_now(&self, access: Access, transfer: impl FnOnce() -> Result<()>) -> Result<()> {
         let context = self.device.context()?;
-        let (event, _promise) = Event::new(None);
+        let event = Event::new(None);
+        let _promise = event.promise();
         for earlier in memory::claim(&context.claim_order, &[(&self.block, access)], &event) {
             earlier.event.wait_quietly()?;
             if earlier.is_input {

@@ -99,7 +99,8 @@ fn front_end(
     options: &BuildOptions,
 ) -> Result<Compiled> {
     let Source { name, text } = source;
-    let compiled = ferry_clc::compile(name, text, &options.compiler, capabilities, &Files);
+    let compiled =
+        ferry_clc::compile_on_this_thread(name, text, &options.compiler, capabilities, &Files);
     let compiled = compiled.map_err(|failure| match failure.missing_capability() {
         true => Error::new(ErrorKind::Unsupported, failure.to_string()),
         false => Error::new(ErrorKind::Compile, failure.to_string()),

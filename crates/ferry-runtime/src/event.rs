@@ -36,7 +36,7 @@ pub(crate) struct Failure {
 }
 
 /// The duty to do the host's part of a command, which dropping it ends.
-pub(crate) struct Promise(pub Arc<Status>);
+pub(crate) struct Promise<'a>(&'a Status);
 
 impl Event {
     /// Waits until the command has finished, and gives its error if it failed.
@@ -54,16 +54,22 @@ impl Event {
         Ok(self.poll()? && self.status.report().map(|()| true)?)
     }
 
-    pub(crate) fn new(place: Option<(Arc<Timeline>, u64)>) -> (Self, Promise) {
+    pub(crate) fn new(place: Option<(Arc<Timeline>, u64)>) -> Self {
         let given_at = REPORTS.load(Ordering::Relaxed);
         let status =
             Arc::new(Status { given_at, issued: OnceLock::new(), failure: OnceLock::new() });
-        (Self { status: status.clone(), place }, Promise(status))
+        Self { status, place }
+    }
+
+    pub(crate) fn promise(&self) -> Promise<'_> {
+        Promise(&self.status)
     }
 
     /// Of a command that has nothing to do.
     pub(crate) fn done() -> Self {
-        Self::new(None).0
+        let event = Self::new(None);
+        drop(event.promise());
+        event
     }
 
     pub(crate) fn status(&self) -> &Arc<Status> {
@@ -138,7 +144,7 @@ impl Failure {
     }
 }
 
-impl Drop for Promise {
+impl Drop for Promise<'_> {
     fn drop(&mut self) {
         self.0.issued.get_or_init(|| ());
     }

@@ -6,8 +6,9 @@ use crate::error::{Error, Result};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Extent {
     dimensions: usize,
-    /// Wide enough for every integer type, so that a negative number is reported at the launch.
-    numbers: [i128; 3],
+    numbers: [u64; 3],
+    /// The least number if it is below 1, so that the launch can report it.
+    least: i64,
 }
 
 /// The work-items of a launch. An [`Extent`] converts to a grid of that size.
@@ -50,24 +51,15 @@ impl Grid {
         if !(1..=3).contains(&dimensions) {
             return Err(Error::invalid(format!("a grid has 1 to 3 dimensions, not {dimensions}")));
         }
-        let padded = |extent: Extent, what: &str, least: i128, padding: u64| {
-            let given = extent.dimensions;
-            if given != dimensions {
-                return Err(Error::invalid(format!(
-                    "the {what} has {given} dimension(s), and the global size has {dimensions}"
-                )));
-            }
-            match extent.numbers[..given].iter().find(|&&number| number < least) {
-                Some(number) => Err(Error::invalid(format!("the {what} cannot be {number}"))),
-                None => Ok(std::array::from_fn(|d| match d < given {
-                    true => extent.numbers[d] as u64,
-                    false => padding,
-                })),
-            }
+        let global = self.global.padded("global size", dimensions, 0, 1)?;
+        let local = match &self.local {
+            Some(local) => Some(local.padded("local size", dimensions, 1, 1)?),
+            None => None,
         };
-        let global: [u64; 3] = padded(self.global, "global size", 0, 1)?;
-        let local = self.local.map(|local| padded(local, "local size", 1, 1)).transpose()?;
-        let offset = self.offset.map_or(Ok([0; 3]), |offset| padded(offset, "offset", 0, 0))?;
+        let offset = match &self.offset {
+            Some(offset) => offset.padded("offset", dimensions, 0, 0)?,
+            None => [0; 3],
+        };
         for (&size, &first) in global.iter().zip(&offset) {
             let largest = u128::from(size).max((u128::from(first) + u128::from(size)).max(1) - 1);
             if largest >> size_type_bits != 0 {
@@ -81,6 +73,26 @@ impl Grid {
     }
 }
 
+impl Extent {
+    #[inline]
+    fn padded(&self, what: &str, dimensions: usize, least: i64, padding: u64) -> Result<[u64; 3]> {
+        if self.dimensions != dimensions || self.least < least {
+            return Err(self.refusal(what, dimensions));
+        }
+        Ok([0, 1, 2].map(|d| if d < dimensions { self.numbers[d] } else { padding }))
+    }
+
+    #[cold]
+    fn refusal(&self, what: &str, dimensions: usize) -> Error {
+        Error::invalid(match self.dimensions {
+            given if given == dimensions => format!("the {what} cannot be {}", self.least),
+            given => {
+                format!("the {what} has {given} dimension(s), and the global size has {dimensions}")
+            }
+        })
+    }
+}
+
 impl<T: Into<Extent>> From<T> for Grid {
     fn from(global: T) -> Self {
         Self::new(global)
@@ -91,8 +103,9 @@ macro_rules! extents {
     ($($integer:ty),*) => {$(
         impl From<&[$integer]> for Extent {
             fn from(given: &[$integer]) -> Self {
-                let numbers = std::array::from_fn(|d| given.get(d).map_or(0, |&n| n as i128));
-                Self { dimensions: given.len(), numbers }
+                let numbers = std::array::from_fn(|d| given.get(d).map_or(0, |&n| n as u64));
+                let least = given.iter().map(|&n| (n as i128).min(1) as i64).min().unwrap_or(1);
+                Self { dimensions: given.len(), numbers, least }
             }
         }
 

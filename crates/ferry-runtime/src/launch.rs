@@ -42,8 +42,8 @@ pub(crate) fn submit(
         })
         .collect();
     let claims: Vec<_> = blocks.iter().map(|(block, access)| (block, *access)).collect();
-    let launch = Launch { kernel: kernel.clone(), variant: variant.clone(), plan, arguments };
-    let explain = (!variant.faults.sites.is_empty()).then(|| launch.explainer());
+    let launch = Launch { variant: variant.clone(), plan, arguments };
+    let explain = (!variant.faults.sites.is_empty()).then(|| launch.explainer(kernel));
     let run = move |stream: &dyn Stream, record: Option<RecordPlace<'_>>| {
         launch.dispatch(stream, record).map_err(Error::from_hal)
     };
@@ -68,8 +68,10 @@ fn bind(kernel: &Kernel, args: &[Arg<'_>]) -> Result<Vec<Bound>> {
             None => counts,
         }));
     }
-    let bind = |(arg, parameter): (&Arg<'_>, _)| arg.bind(parameter, kernel.device());
-    let arguments = args.iter().zip(parameters).map(bind).collect::<Result<Vec<_>>>()?;
+    let mut arguments = Vec::with_capacity(args.len());
+    for (arg, parameter) in args.iter().zip(parameters) {
+        arguments.push(arg.bind(parameter, kernel.device())?);
+    }
     let add_local = |sum: u64, argument: &Bound| match argument {
         Bound::Local(bytes) => sum.saturating_add(*bytes),
         _ => sum,
@@ -127,7 +129,6 @@ fn given_local_size(kernel: &Kernel, shape: &Shape) -> Result<Option<[u32; 3]>> 
 }
 
 struct Launch {
-    kernel: Kernel,
     variant: Arc<Variant>,
     plan: Plan,
     /// The user's, and then `printf`'s buffer if there is one.
@@ -136,8 +137,8 @@ struct Launch {
 
 impl Launch {
     /// It holds no buffer, so that it keeps no memory from being freed.
-    fn explainer(&self) -> Explain {
-        let (kernel, variant) = (self.kernel.clone(), self.variant.clone());
+    fn explainer(&self, kernel: &Kernel) -> Explain {
+        let (kernel, variant) = (kernel.clone(), self.variant.clone());
         let (bytes, dimensions): (Vec<_>, _) =
             (self.arguments.iter().map(Bound::measure).collect(), self.plan.dimensions);
         Box::new(move |record| {
@@ -150,13 +151,13 @@ impl Launch {
         stream: &dyn Stream,
         record: Option<RecordPlace<'_>>,
     ) -> ferry_hal::Result<()> {
-        let (compiled, info) = (&self.variant.compiled, self.kernel.device().info());
+        let (compiled, info) = (&self.variant.compiled, self.variant.device.info());
         let size_type = info.capabilities.size_type();
         let roles = || compiled.signature.parameters.iter().map(|parameter| parameter.role);
         let record = || record.expect("a checked launch is given a record");
-        for slice in self.plan.slices(&info.limits) {
+        self.plan.for_each_slice(&info.limits, |slice| {
             let number = |role| match role {
-                ParameterRole::Grid(field) => self.plan.field(&slice, field),
+                ParameterRole::Grid(field) => self.plan.field(slice, field),
                 ParameterRole::Length(index) => self.arguments[index as usize].measure(),
                 ParameterRole::FaultSlot => record().word.into(),
                 _ => 0,
@@ -181,8 +182,7 @@ impl Launch {
             // SAFETY: the arguments were checked against the signature, and the timeline runs this
             // after every conflicting user of the claimed blocks. The kernel checks each access
             // that is not proved safe, unless its builder vouched for it.
-            unsafe { stream.launch(compiled, slice.dispatch(), &arguments) }?;
-        }
-        Ok(())
+            unsafe { stream.launch(compiled, slice.dispatch(), &arguments) }
+        })
     }
 }

@@ -52,4 +52,4 @@ fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
 
 /// For threads that run passes and emitters, which recurse as deep as the IR nests. Only the pages
 /// that are used take memory.
-const COMPILER_STACK_BYTES: usize = 64 << 20;
+const COMPILER_STACK_BYTES: usize = ferry_clc::STACK_BYTES;

@@ -31,7 +31,6 @@ pub struct Program {
 pub struct Kernel(Arc<ParentOwned<Inner>>);
 
 struct Inner {
-    device: Device,
     /// Safe for every launch.
     general: Arc<Variant>,
     /// `None` if there are no checks to drop.
@@ -68,9 +67,8 @@ impl Program {
                 let (faults, trimmer): (Option<FaultTable>, _) = checks.next().unzip();
                 let faults = faults.unwrap_or_default();
                 Kernel(Arc::new(ParentOwned::new(Inner {
-                    device: device.clone(),
                     trimmer: trimmer.filter(|_| !faults.sites.is_empty()),
-                    general: Arc::new(Variant { compiled, faults }),
+                    general: Arc::new(Variant { device: device.clone(), compiled, faults }),
                     parameters: Parameter::all_of(module, declared),
                     print_formats: print_formats.clone(),
                     files: files.clone(),
@@ -117,7 +115,7 @@ impl Kernel {
 
     /// The device that it was compiled for.
     pub fn device(&self) -> &Device {
-        &self.0.device
+        &self.0.general.device
     }
 
     /// The most work-items that one of its groups can have.
@@ -150,7 +148,7 @@ impl Kernel {
         local_items: u32,
         facts: impl FnOnce() -> LaunchFacts,
     ) -> Result<Arc<Variant>> {
-        let Inner { device, general, trimmer, .. } = &**self.0;
+        let (device, Inner { general, trimmer, .. }) = (self.device(), &**self.0);
         let lean = trimmer.as_ref().map(|trimmer| trimmer.variant(device, items, facts));
         // With fewer checks a compiler may unroll further, and so use more registers.
         let fits = |lean: &Arc<Variant>| lean.compiled.local_items >= local_items;

@@ -4,7 +4,7 @@ use ferry_hal::{Dispatch, Limits};
 use ferry_ir::GridField;
 
 /// Hardware ids stay below this, so that kernels compute them in 32 bits.
-const ITEMS_PER_DIMENSION: u64 = (1 << 31) - 1;
+const ITEMS_PER_DIMENSION: u32 = (1 << 31) - 1;
 
 /// A logical grid with at least one item.
 #[derive(Clone, Copy, Debug)]
@@ -34,38 +34,45 @@ impl Plan {
         self.global.iter().fold(1, |all, &size| all.saturating_mul(size))
     }
 
-    pub fn slices(self, limits: &Limits) -> impl Iterator<Item = Slice> + use<> {
-        let mut room = limits.total_groups;
-        let [x, y, z] = std::array::from_fn(|d| {
-            let most = ITEMS_PER_DIMENSION / u64::from(self.local[d]);
-            let most = most.min(limits.groups[d].into()).min(room).min(self.groups(d));
-            room /= most;
-            most
-        });
-        self.runs(2, z).flat_map(move |z| {
-            self.runs(1, y).flat_map(move |y| self.runs(0, x).map(move |x| Slice([x, y, z])))
-        })
+    /// Visits slices that together cover the grid, until one gives an error.
+    pub fn for_each_slice<E>(
+        &self,
+        limits: &Limits,
+        mut visit: impl FnMut(&Slice) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let all = [0, 1, 2].map(|d| self.groups(d));
+        let (mut most, mut room) = ([0; 3], limits.total_groups);
+        for d in 0..3 {
+            let by_items = u64::from(ITEMS_PER_DIMENSION / self.local[d]);
+            most[d] = by_items.min(limits.groups[d].into()).min(room).min(all[d]);
+            room /= most[d];
+        }
+        // An odometer, whose digits are runs.
+        let first = [0, 1, 2].map(|d| self.run(d, 0, most[d]));
+        let mut slice = Slice(first);
+        loop {
+            visit(&slice)?;
+            let end = |d: usize| slice.0[d].first_group + u64::from(slice.0[d].groups);
+            let Some(d) = (0..3).find(|&d| end(d) < all[d]) else { return Ok(()) };
+            slice.0[d] = self.run(d, end(d), most[d]);
+            slice.0[..d].copy_from_slice(&first[..d]);
+        }
     }
 
     fn groups(&self, d: usize) -> u64 {
         self.global[d].div_ceil(self.local[d].into())
     }
 
-    fn runs(self, d: usize, most_groups: u64) -> impl Iterator<Item = Run> {
-        let (local, all_groups) = (u64::from(self.local[d]), self.groups(d));
-        let mut next_group = 0;
-        std::iter::from_fn(move || {
-            let first_group = (next_group < all_groups).then_some(next_group)?;
-            let left = self.global[d] - first_group * local;
-            let (groups, local_size) = match self.may_round_up {
-                true => (left.div_ceil(local).min(most_groups), local),
-                false if left < local => (1, left),
-                false => ((left / local).min(most_groups), local),
-            };
-            next_group += groups;
-            let items = left.min(groups * local_size) as u32;
-            Some(Run { first_group, groups: groups as u32, local_size: local_size as u32, items })
-        })
+    fn run(&self, d: usize, first_group: u64, most_groups: u64) -> Run {
+        let local = u64::from(self.local[d]);
+        let left = self.global[d] - first_group * local;
+        let (groups, local_size) = match self.may_round_up {
+            true => (left.div_ceil(local).min(most_groups), local),
+            false if left < local => (1, left),
+            false => ((left / local).min(most_groups), local),
+        };
+        let items = left.min(groups * local_size) as u32;
+        Run { first_group, groups: groups as u32, local_size: local_size as u32, items }
     }
 
     /// The value of a hidden parameter in one slice.
@@ -116,6 +123,16 @@ mod tests {
         }
     }
 
+    fn slices(plan: &Plan, limits: &Limits) -> Vec<Slice> {
+        let mut slices = Vec::new();
+        let collect = |slice: &Slice| {
+            slices.push(*slice);
+            Ok::<_, ()>(())
+        };
+        plan.for_each_slice(limits, collect).unwrap();
+        slices
+    }
+
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
 
@@ -129,7 +146,7 @@ mod tests {
         ) {
             let plan = Plan { dimensions: 3, global, offset: [0; 3], local, may_round_up };
             let mut visits = vec![0; plan.items() as usize];
-            for slice in plan.slices(&limits(groups, total_groups)) {
+            for slice in slices(&plan, &limits(groups, total_groups)) {
                 let dispatch = slice.dispatch();
                 prop_assert!(dispatch.groups.iter().zip(groups).all(|(&used, most)| used <= most));
                 prop_assert!(u64::from(dispatch.groups.iter().product::<u32>()) <= total_groups);
@@ -150,7 +167,7 @@ mod tests {
     fn a_huge_grid_keeps_hardware_ids_below_two_to_the_31() {
         let (global, local) = ([10_000_000_000, 1, 1], [256, 1, 1]);
         let plan = Plan { dimensions: 1, global, offset: [0; 3], local, may_round_up: true };
-        let slices = plan.slices(&limits([u32::MAX; 3], u64::MAX));
+        let slices = slices(&plan, &limits([u32::MAX; 3], u64::MAX)).into_iter();
         let items: Vec<_> = slices.map(|s| plan.field(&s, GridField::SliceItems(0))).collect();
         assert_eq!(items.iter().sum::<u64>(), global[0]);
         assert!(items.len() == 5 && items.iter().all(|&count| count < 1 << 31));

@@ -14,7 +14,7 @@ use ferry_hal::{Marker, Stream};
 
 use crate::device::{Common, Device};
 use crate::error::{Error, ErrorKind, Result};
-use crate::event::{Event, Promise};
+use crate::event::Event;
 use crate::memory::{self, Claim, Dependency};
 use crate::process::ParentOwned;
 use crate::verdicts::{Awaited, Slot, Verdicts};
@@ -54,7 +54,6 @@ struct Command {
     event: Event,
     dependencies: Vec<Dependency>,
     work: Work,
-    promise: Promise,
 }
 
 impl Timeline {
@@ -80,18 +79,17 @@ impl Timeline {
         let mut state = lock(&self.state);
         let is_idle = state.enqueued == state.issued;
         state.enqueued += 1;
-        let (event, promise) = Event::new(Some((self.clone(), state.enqueued)));
+        let event = Event::new(Some((self.clone(), state.enqueued)));
         let dependencies = memory::claim(&self.common.claim_order, claims, &event);
         let is_direct = is_idle
             && !(work.on_host || self.stream_blocks)
             && dependencies.iter().all(|earlier| earlier.event.shares_queue(&event));
-        let command = Command { event: event.clone(), dependencies, work, promise };
         if is_direct {
-            let outcome = self.issue(state, command);
             // What the driver refuses on the spot, the caller hears of on the spot.
-            return outcome.map(|()| event.clone()).inspect_err(|_| _ = event.status().report());
+            let outcome = self.issue(state, &event, &dependencies, work);
+            return outcome.inspect_err(|_| _ = event.status().report()).map(|()| event);
         }
-        state.backlog.push_back(command);
+        state.backlog.push_back(Command { event: event.clone(), dependencies, work });
         if std::mem::replace(&mut state.has_worker, true) {
             self.backlog_grew.notify_one();
             return Ok(event);
@@ -124,14 +122,19 @@ impl Timeline {
                 }
             }
             // The command's event carries any error.
-            _ = self.issue(lock(&self.state), command);
+            _ = self.issue(lock(&self.state), &command.event, &command.dependencies, command.work);
         }
     }
 
     /// Gives the next command to the device, or does it, and gives its own error.
-    fn issue<'a>(&'a self, mut state: MutexGuard<'a, State>, command: Command) -> Result<()> {
-        let Command { dependencies, work, promise, event: _event } = command;
-        let status = promise.0.clone();
+    fn issue<'a>(
+        &'a self,
+        mut state: MutexGuard<'a, State>,
+        event: &Event,
+        dependencies: &[Dependency],
+        work: Work,
+    ) -> Result<()> {
+        let (status, _promise) = (event.status(), event.promise());
         let inputs = dependencies.iter().filter(|earlier| earlier.is_input);
         let inputs: Vec<_> = inputs.map(|earlier| earlier.event.status().clone()).collect();
         inputs.iter().for_each(|input| status.inherit(input));
@@ -176,15 +179,19 @@ impl Timeline {
             }
         }
         let record = slot.zip(work.explain);
-        state.verdicts.await_verdict(Awaited { number, status, inputs, record });
+        if record.is_some() || !inputs.is_empty() || outcome.is_err() {
+            state.verdicts.await_verdict(Awaited {
+                number,
+                status: status.clone(),
+                inputs,
+                record,
+            });
+        }
         if self.stream_blocks {
             state.verdicts.close_page();
             self.complete(&mut state, number);
         }
-        let trimmed = self.trim(&mut state);
-        // The dependencies may hold the last handle to another queue, whose drop waits.
-        drop((promise, state));
-        outcome.and(trimmed)
+        outcome.and(self.trim(&mut state))
     }
 
     fn take_slot(&self, state: &mut State) -> Result<Slot> {

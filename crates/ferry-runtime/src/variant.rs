@@ -26,6 +26,7 @@ const REBUILT_WEIGHT_ON_A_GPU: u64 = 1 << 28;
 const MOST_REBUILDS: u32 = 3;
 
 pub(crate) struct Variant {
+    pub device: Device,
     pub compiled: ferry_hal::Kernel,
     /// It has no sites if there are no checks.
     pub faults: FaultTable,
@@ -108,7 +109,7 @@ impl Trimmer {
         debug_assert_eq!(ferry_ir::validate(&module).map_err(|error| error.to_string()), Ok(()));
         let built = build_kernels(device, &module);
         let (compiled, faults) = (built.map_err(Error::from_hal)?.remove(0), tables.remove(0));
-        state.lean = Some((needs, Arc::new(Variant { compiled, faults })));
+        state.lean = Some((needs, Arc::new(Variant { device: device.clone(), compiled, faults })));
         Ok(true)
     }
 }

@@ -66,18 +66,18 @@ impl Checker<'_> {
             (Subtract, true, true) => return self.pointer_difference(left, right, span),
             (Add | Subtract | Multiply | Divide, ..) => {}
             _ => {
-                self.require_integers(&left, spelling(op))?;
-                self.require_integers(&right, spelling(op))?;
+                self.require_integers(&left, op.symbol())?;
+                self.require_integers(&right, op.symbol())?;
             }
         }
         if matches!(op, And | Or | Xor) && is_truth_value(&left) && is_truth_value(&right) {
-            let ty = self.common_type(&left, &right, spelling(op), span)?;
+            let ty = self.common_type(&left, &right, op.symbol(), span)?;
             return Ok(convert(combine(op, left, right, Type::BOOL, span), ty));
         }
         if matches!(op, ShiftLeft | ShiftRight) {
             return self.shift(op, left, right, span);
         }
-        let ty = self.common_type(&left, &right, spelling(op), span)?;
+        let ty = self.common_type(&left, &right, op.symbol(), span)?;
         if matches!(op, Divide | Remainder) && ty.is_integer() && self.is_null(&right) {
             self.warn(right.span, "this divides by zero");
         }
@@ -99,8 +99,8 @@ impl Checker<'_> {
 
     fn shift(&mut self, op: BinaryOp, left: Expr, count: Expr, span: Span) -> Result<Expr> {
         let left = self.promote(left);
-        let (_, lanes) = self.number(&left, spelling(op))?;
-        if ![1, lanes].contains(&self.number(&count, spelling(op))?.1) {
+        let (_, lanes) = self.number(&left, op.symbol())?;
+        if ![1, lanes].contains(&self.number(&count, op.symbol())?.1) {
             let (left, count) = (self.show(left.ty), self.show(count.ty));
             return fail(span, format!("{left} cannot be shifted by {count}"));
         }
@@ -333,19 +333,4 @@ fn combine(op: BinaryOp, left: Expr, right: Expr, ty: Type, span: Span) -> Expr 
 /// A `bool` as the `int` that C's operators give. A condition takes the wrapping off again.
 fn as_int(kind: ExprKind, span: Span) -> Expr {
     convert(Expr { kind, ty: Type::BOOL, span }, Type::INT)
-}
-
-fn spelling(op: BinaryOp) -> &'static str {
-    match op {
-        BinaryOp::Add => "+",
-        BinaryOp::Subtract => "-",
-        BinaryOp::Multiply => "*",
-        BinaryOp::Divide => "/",
-        BinaryOp::Remainder => "%",
-        BinaryOp::ShiftLeft => "<<",
-        BinaryOp::ShiftRight => ">>",
-        BinaryOp::And => "&",
-        BinaryOp::Or => "|",
-        BinaryOp::Xor => "^",
-    }
 }

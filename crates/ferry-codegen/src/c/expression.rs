@@ -147,7 +147,7 @@ impl Body<'_, '_> {
             // Promoted to `int`, two shorts could overflow it.
             a = a.cast("uint");
         }
-        let promoted = Expression::compound([&a.operand(), operator(op), &b].join(" "));
+        let promoted = Expression::compound([&a.operand(), op.symbol(), &b].join(" "));
         self.narrowed(promoted, scalar.id())
     }
 
@@ -240,21 +240,6 @@ impl Printer<'_> {
 /// Whether every compiler reads such a float's decimal form back exactly.
 fn is_plain(class: std::num::FpCategory) -> bool {
     matches!(class, std::num::FpCategory::Normal | std::num::FpCategory::Zero)
-}
-
-fn operator(op: BinaryOp) -> &'static str {
-    match op {
-        BinaryOp::Add => "+",
-        BinaryOp::Subtract => "-",
-        BinaryOp::Multiply => "*",
-        BinaryOp::Divide => "/",
-        BinaryOp::Remainder => "%",
-        BinaryOp::ShiftLeft => "<<",
-        BinaryOp::ShiftRight => ">>",
-        BinaryOp::And => "&",
-        BinaryOp::Or => "|",
-        BinaryOp::Xor => "^",
-    }
 }
 
 fn comparison(op: CompareOp) -> &'static str {

@@ -71,19 +71,7 @@ impl Stream for CpuStream {
 
     fn mark(&self) -> Result<Arc<dyn Marker>> {
         drop(self.occupy());
-        Ok(Arc::new(Reached))
-    }
-}
-
-struct Reached;
-
-impl Marker for Reached {
-    fn is_reached(&self) -> Result<bool> {
-        Ok(true)
-    }
-
-    fn wait(&self) -> Result<()> {
-        Ok(())
+        Ok(Arc::new(crate::device::Reached))
     }
 }
 

@@ -5,15 +5,20 @@ use cudarc::driver::sys::{self, CUresult};
 
 use crate::{Error, Result};
 
+#[inline]
 pub fn check(result: CUresult) -> Result<()> {
+    if result == CUresult::CUDA_SUCCESS { Ok(()) } else { Err(error(result)) }
+}
+
+#[cold]
+fn error(result: CUresult) -> Error {
     use CUresult::*;
     let describe = || match DriverError(result).error_string() {
         Ok(text) => format!("{} ({result:?})", text.to_string_lossy()),
         Err(_) => format!("{result:?}"),
     };
     match result {
-        CUDA_SUCCESS => Ok(()),
-        CUDA_ERROR_OUT_OF_MEMORY => Err(Error::OutOfMemory),
+        CUDA_ERROR_OUT_OF_MEMORY => Error::OutOfMemory,
         // After these, the driver's documentation says, all further work gives the same error.
         CUDA_ERROR_ILLEGAL_ADDRESS
         | CUDA_ERROR_MISALIGNED_ADDRESS
@@ -24,8 +29,8 @@ pub fn check(result: CUresult) -> Result<()> {
         | CUDA_ERROR_LAUNCH_FAILED
         | CUDA_ERROR_LAUNCH_TIMEOUT
         | CUDA_ERROR_ECC_UNCORRECTABLE
-        | CUDA_ERROR_CONTEXT_IS_DESTROYED => Err(Error::DeviceLost(describe())),
-        _ => Err(Error::Driver(format!("CUDA: {}", describe()))),
+        | CUDA_ERROR_CONTEXT_IS_DESTROYED => Error::DeviceLost(describe()),
+        _ => Error::Driver(format!("CUDA: {}", describe())),
     }
 }
 

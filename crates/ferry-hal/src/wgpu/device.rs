@@ -132,20 +132,7 @@ impl Stream for WgpuStream {
         self.context.gpu.check()?;
         Ok(match lock(&self.latest).clone() {
             Some(batch) => Arc::new(batch),
-            None => Arc::new(Reached),
+            None => Arc::new(crate::device::Reached),
         })
-    }
-}
-
-/// The marker of a stream that has had no work.
-struct Reached;
-
-impl Marker for Reached {
-    fn is_reached(&self) -> Result<bool> {
-        Ok(true)
-    }
-
-    fn wait(&self) -> Result<()> {
-        Ok(())
     }
 }

@@ -32,9 +32,9 @@ pub(super) fn refine(adapter: &wgpu::Adapter, mut description: Description) -> D
     // Its instruction is the one that PTX documents as `rsqrt.approx`.
     target.total_rsqrt = properties.vendor_id == NVIDIA;
 
-    // With 16 KiB, its compiler fails in a way that loses the device.
+    // Its compiler loses the device a little past 15 KiB, and it needs room for spills too.
     if properties.vendor_id == NVIDIA {
-        target.private_bytes = 15 << 10;
+        target.private_bytes = 12 << 10;
     }
 
     // Past 80 levels, lavapipe silently ignores the conditions of branches.

@@ -170,7 +170,7 @@ fn large_private_arrays_in_large_groups_run_or_are_refused() {
         if device.backend() == Backend::Vulkan && device.driver().contains("NVIDIA") {
             let refusal = run(device, &private_array(bytes), Grid::new(1), 1).unwrap_err();
             assert!(refusal.to_string().contains("private memory"), "{refusal}");
-            bytes = 15 << 10;
+            bytes = 12 << 10;
         }
         let (source, wanted) = (private_array(bytes), vec![bytes as i32 / 4; 4096]);
         assert_eq!(run(device, &source, Grid::new(4096), 4096).unwrap(), wanted);

@@ -36,26 +36,27 @@ pub(super) fn steered_by_memory(function: &Function) -> HashSet<Label> {
 }
 
 fn values_from_memory(function: &Function) -> Vec<bool> {
-    // The nodes are the values, and after them the variables.
+    // The nodes are the values, and after them the variables. An edge leads to a dependent.
     let count = function.values.len();
-    let mut dependents = vec![Vec::new(); count + function.variables.len()];
-    add_writes(&function.body, count, &mut Vec::new(), &mut dependents);
+    let mut edges = Vec::new();
+    add_writes(&function.body, count, &mut Vec::new(), &mut edges);
     let mut pending = Vec::new();
     for (value, def) in function.values.iter() {
         match def.op {
             Op::Load { .. } | Op::Atomic { .. } | Op::AtomicLoad { .. } => {
                 pending.push(value.index())
             }
-            Op::Read(variable) => dependents[count + variable.index()].push(value.index()),
-            ref op => {
-                op.for_each_operand(|operand| dependents[operand.index()].push(value.index()))
-            }
+            Op::Read(variable) => edges.push((count + variable.index(), value.index())),
+            ref op => op.for_each_operand(|operand| edges.push((operand.index(), value.index()))),
         }
     }
-    let mut reached = vec![false; dependents.len()];
+    edges.sort_unstable();
+    let mut reached = vec![false; count + function.variables.len()];
     while let Some(node) = pending.pop() {
-        reached[node] = true;
-        pending.append(&mut dependents[node]);
+        if !std::mem::replace(&mut reached[node], true) {
+            let from_here = &edges[edges.partition_point(|edge| edge.0 < node)..];
+            pending.extend(from_here.iter().take_while(|edge| edge.0 == node).map(|edge| edge.1));
+        }
     }
     reached
 }
@@ -65,18 +66,16 @@ fn add_writes(
     block: &[Statement],
     first_variable: usize,
     conditions: &mut Vec<Value>,
-    dependents: &mut [Vec<usize>],
+    edges: &mut Vec<(usize, usize)>,
 ) {
     for statement in block {
         let outer = conditions.len();
         statement.for_each_operand(|operand| conditions.push(operand));
         if let Statement::Write(variable, _) = statement {
             let node = first_variable + variable.index();
-            conditions.iter().for_each(|cause| dependents[cause.index()].push(node));
+            edges.extend(conditions.iter().map(|cause| (cause.index(), node)));
         }
-        statement
-            .blocks()
-            .for_each(|inner| add_writes(inner, first_variable, conditions, dependents));
+        statement.blocks().for_each(|inner| add_writes(inner, first_variable, conditions, edges));
         conditions.truncate(outer);
     }
 }

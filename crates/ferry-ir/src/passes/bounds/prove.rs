@@ -16,7 +16,7 @@ use crate::function::{Case, Function, Label, Statement, Value, Variable, walk};
 use crate::module::{Kernel, Module};
 use crate::passes::grid::items_cooperate;
 use crate::passes::roots::Root;
-use crate::types::Scalar;
+use crate::types::{AddressSpace, Scalar};
 
 /// The prover gives up, and keeps every check, after this much work: so its time stays linear.
 const BASE_STEPS: usize = 200_000;
@@ -29,10 +29,7 @@ pub(super) fn needs(module: &Module, kernel: &Kernel, launch: Option<&LaunchFact
         module,
         function,
         launch,
-        steered_loops: match items_cooperate(function, &function.body) {
-            true => loops::steered_by_memory(function),
-            false => HashSet::new(),
-        },
+        steered_loops: HashSet::new(),
         values: vec![Known { bounds: Bounds::UNKNOWN, stamp: 0, latest: None }; count],
         needs: vec![false; count],
         is_marking: true,
@@ -41,6 +38,13 @@ pub(super) fn needs(module: &Module, kernel: &Kernel, launch: Option<&LaunchFact
         last_stamp: 0,
         steps_left: BASE_STEPS + STEPS_PER_VALUE * count,
     };
+    if launch.is_none() && prover.is_settled_at_a_glance() {
+        return Needs(prover.needs);
+    }
+    prover.needs.fill(false);
+    if items_cooperate(function, &function.body) {
+        prover.steered_loops = loops::steered_by_memory(function);
+    }
     let start = |(_, variable): (_, &crate::VariableDef)| {
         let scalar = module.types.as_scalar(variable.ty).filter(|scalar| !scalar.is_float());
         let bounds = scalar.map_or(Bounds::UNKNOWN, |_| Bounds::number(Range::exactly(0)));
@@ -105,9 +109,35 @@ impl Prover<'_> {
 
     fn join(&mut self, a: Reached, b: Reached) -> Reached {
         match (a, b) {
-            (Some(a), Some(b)) => Some(a.join(&b, self.fresh())),
+            (Some(a), Some(b)) => {
+                self.spend(a.implications_joined(&b));
+                Some(a.join(&b, self.fresh()))
+            }
             (a, b) => a.or(b),
         }
+    }
+
+    /// Marks what is needed if every variable may hold anything. Gives whether that leaves checks
+    /// only in buffers, whose sizes no closer look could tell.
+    fn is_settled_at_a_glance(&mut self) -> bool {
+        let (function, types) = (self.function, &self.module.types);
+        let anything =
+            State { variables: Vec::new(), narrowed: Narrowed::default(), epoch: self.fresh() };
+        let mut is_settled = true;
+        walk(&function.body, &mut |statement| {
+            if let Some((pointer, _)) = access_of(function, statement)
+                && !self.is_safe(pointer, &anything)
+            {
+                self.needs[pointer.index()] = true;
+                let (space, _) = types.as_pointer(function.values[pointer].ty).expect("a pointer");
+                is_settled &= space == AddressSpace::Global;
+            }
+            match *statement {
+                Statement::Let(value) if self.is_followed(value) => self.glance(value, &anything),
+                _ => {}
+            }
+        });
+        is_settled
     }
 
     fn block(&mut self, block: &[Statement], mut state: Reached) -> Reached {
@@ -176,6 +206,9 @@ impl Prover<'_> {
     fn switch(&mut self, cases: &[Case], entry: State) -> Reached {
         let mut falling = None;
         for case in cases {
+            if self.steps_left == 0 {
+                return None;
+            }
             let entered = Some(self.copy(&entry));
             let start = self.join(falling, entered);
             falling = self.block(&case.body, start);

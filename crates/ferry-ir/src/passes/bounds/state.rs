@@ -83,6 +83,15 @@ impl State {
         Self { narrowed: self.narrowed.join(&other.narrowed), epoch: fresh, ..self }
     }
 
+    /// The work of a join beyond the states' size, which was paid for when one was copied.
+    pub fn implications_joined(&self, other: &Self) -> usize {
+        let pairs = self.variables.iter().zip(&other.variables);
+        let changed = pairs.filter(|(mine, theirs)| mine.stamp != theirs.stamp);
+        let joined = changed
+            .filter_map(|(mine, theirs)| theirs.implies.as_ref().and(mine.implies.as_deref()));
+        joined.flatten().map(|narrowed| narrowed.0.len()).sum()
+    }
+
     pub fn size(&self) -> usize {
         1 + self.variables.len() + self.narrowed.0.len()
     }

@@ -30,6 +30,17 @@ impl Prover<'_> {
             }
             _ => (self.compute(value, state, DEPTH), 0),
         };
+        self.define(value, exact, stamp, state);
+    }
+
+    /// As `evaluate`, with no regard for variables or conditions.
+    pub(super) fn glance(&mut self, value: Value, state: &State) {
+        let exact = self.compute(value, state, 0);
+        self.define(value, exact, 0, state);
+    }
+
+    fn define(&mut self, value: Value, exact: Option<Bounds>, stamp: u32, state: &State) {
+        let def = &self.function.values[value];
         let fitting = exact.filter(|exact| exact.range.is_within(self.whole(value)));
         self.needs[value.index()] |=
             self.is_marking && fitting.is_none() && can_overflow(&def.op, def.ty);
@@ -142,7 +153,10 @@ impl Prover<'_> {
         }
         state.epoch = self.fresh();
         self.spend(1 + state.variables.len() / 16);
-        for (operand, range) in self.consequences(value, range, state)? {
+        let consequences = self.consequences(value, range, state)?;
+        // The step above covers two operands, but a flag can imply any number of things.
+        self.spend(consequences.len().saturating_sub(2));
+        for (operand, range) in consequences {
             self.narrow(operand, range, state, depth - 1)?;
         }
         Some(())
