@@ -32,3 +32,8 @@ macro_rules! args {
         &[$($crate::Arg::from($argument)),*]
     };
 }
+
+/// Runs the manual's samples as tests.
+#[cfg(doctest)]
+#[doc = concat!(include_str!("../../../README.md"), include_str!("../../../docs/rust.md"))]
+struct Manual;
