@@ -17,7 +17,11 @@ pub(crate) struct DiskCache(Option<PathBuf>);
 impl DiskCache {
     pub fn from_environment() -> Self {
         let chosen = std::env::var_os("FERRY_CACHE_DIR").filter(|dir| !dir.is_empty());
-        let usual = || Some(directories::BaseDirs::new()?.cache_dir().join("ferry"));
+        // A service that is started with no home should not write to its account's.
+        let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+        let has_home = cfg!(windows) || is_set("HOME") || is_set("XDG_CACHE_HOME");
+        let usual =
+            || Some(directories::BaseDirs::new().filter(|_| has_home)?.cache_dir().join("ferry"));
         Self(chosen.map(PathBuf::from).or_else(usual))
     }
 }

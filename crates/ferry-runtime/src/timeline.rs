@@ -172,7 +172,8 @@ impl Timeline {
         if is_large {
             outcome = outcome.and_then(|()| self.mark_progress(&mut state));
         }
-        if let Err(error) = &outcome {
+        let symptom = outcome.as_ref().err().filter(|e| e.kind() == ErrorKind::Fault).cloned();
+        if let (Err(error), None) = (&outcome, &symptom) {
             status.fail(error.clone());
             if error.kind() == ErrorKind::DeviceLost {
                 self.common.lose(error.clone());
@@ -185,6 +186,7 @@ impl Timeline {
                 status: status.clone(),
                 inputs,
                 record,
+                symptom,
             });
         }
         if self.stream_blocks {

@@ -48,6 +48,8 @@ pub(crate) struct Awaited {
     pub status: Arc<Status>,
     pub inputs: Vec<Arc<Status>>,
     pub record: Option<(Slot, Explain)>,
+    /// Its failure, unless the record tells of a bad access, which will have been the cause.
+    pub symptom: Option<Error>,
 }
 
 impl Slot {
@@ -106,6 +108,7 @@ impl Verdicts {
 
     fn settle(&mut self, command: &Awaited) {
         command.inputs.iter().for_each(|input| command.status.inherit(input));
+        command.symptom.iter().for_each(|error| command.status.fail(error.clone()));
         if let Some(failure) = command.status.failure() {
             self.unreported.retain(|other| !other.is_reported() && !Arc::ptr_eq(other, failure));
             if self.unreported.len() < REMEMBERED_FAILURES {

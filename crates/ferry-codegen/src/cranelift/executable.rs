@@ -143,9 +143,10 @@ pub struct Launch {
 /// The local and private memory of whichever group a thread is running.
 pub struct Scratch(AlignedBytes);
 
-/// Two items of one group that wait at different barriers: each one's local id, and its barrier.
+/// Two items of one group that have parted ways: each one's local id, and the barrier that it waits
+/// at, unless it has returned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct DivergentBarrier(pub [([u32; 3], Location); 2]);
+pub struct DivergentBarrier(pub [([u32; 3], Option<Location>); 2]);
 
 impl Launch {
     /// `None` if there is no memory for it.
@@ -172,15 +173,16 @@ impl Launch {
 
     fn divergence(&self, scratch: &Scratch) -> DivergentBarrier {
         let (executable, [width, height, depth]) = (&self.executable, self.local_size);
-        let mut waiting = (0..width * height * depth).filter_map(|item| {
+        let mut items = (0..width * height * depth).map(|item| {
             let offset = self.frames_offset + u64::from(item) * executable.layout.frame.size;
             // SAFETY: the round that has just ended left a state at the start of every frame.
             let state = unsafe { scratch.0.range(offset, 4).cast::<u32>().read() };
             let id = [item % width, item / width % height, item / width / height];
-            Some((id, state.checked_sub(FIRST_BARRIER)?))
+            (id, state.checked_sub(FIRST_BARRIER))
         });
-        let first = waiting.next().expect("an item waits");
-        let second = waiting.find(|other| other.1 != first.1).expect("another waits elsewhere");
-        DivergentBarrier([first, second].map(|(id, at)| (id, executable.barriers[at as usize])))
+        let first = items.next().expect("a group has an item");
+        let second = items.find(|other| other.1 != first.1).expect("another is elsewhere");
+        let locate = |barrier: u32| executable.barriers[barrier as usize];
+        DivergentBarrier([first, second].map(|(id, at)| (id, at.map(locate))))
     }
 }

@@ -48,10 +48,6 @@ pub(super) struct Item {
     pub local_size: [ir::Value; 3],
     /// Goes on to the next item.
     next: ir::Block,
-    /// The bits that some waiting item's state has, and those that every one has. They are equal
-    /// when all wait at one barrier.
-    some_wait: Variable,
-    all_wait: Variable,
 }
 
 pub(super) struct Emitter<'a> {
@@ -77,8 +73,8 @@ pub(super) struct Emitter<'a> {
     restores: HashMap<ir::Value, i32>,
 }
 
-/// Makes `fn(arguments, scratch, group_x, group_y, group_z) -> u32`, which gives 0 unless items
-/// wait at different barriers.
+/// Makes `fn(arguments, scratch, group_x, group_y, group_z) -> u32`, which gives 0 unless only
+/// some items reach a barrier.
 pub(super) fn translate(host: &Host, source: Source<'_>) -> Result<ir::Function, Unsupported> {
     let mut signature = ir::Signature::new(host.isa.default_call_conv());
     signature.params.extend([I64, I64, I32, I32, I32].map(AbiParam::new));
@@ -124,6 +120,10 @@ struct Loops {
     state_mask: ir::Value,
     heads: [ir::Block; 3],
     frame: Variable,
+    /// The bits that some item's state has after this round, and those that every one's has. They
+    /// are equal when all wait at one barrier, or all have returned.
+    in_some: Variable,
+    in_all: Variable,
 }
 
 impl Loops {
@@ -146,7 +146,7 @@ impl Loops {
         };
 
         let (round, state_mask) = open_loop(b);
-        let [frame, some_wait, all_wait] =
+        let [frame, in_some, in_all] =
             [(I64, frames), (I32, zero), (I32, ones)].map(|(ty, first)| {
                 let variable = b.declare_var(ty);
                 b.def_var(variable, first);
@@ -162,16 +162,22 @@ impl Loops {
             local_id: heads.map(|(_, id)| id),
             local_size,
             next: b.create_block(),
-            some_wait,
-            all_wait,
         };
-        (Self { round, state_mask, heads: heads.map(|(head, _)| head), frame }, item)
+        (
+            Self { round, state_mask, heads: heads.map(|(head, _)| head), frame, in_some, in_all },
+            item,
+        )
     }
 
     fn close(&self, b: &mut FunctionBuilder<'_>, item: &Item, layout: &Layout) {
         b.switch_to_block(item.next);
         b.seal_block(item.next);
         if layout.has_barriers {
+            let state = b.ins().load(I32, MEMORY, item.frame, 0);
+            let (some, all) = (b.use_var(self.in_some), b.use_var(self.in_all));
+            let (some, all) = (b.ins().bor(some, state), b.ins().band(all, state));
+            b.def_var(self.in_some, some);
+            b.def_var(self.in_all, all);
             let next = b.ins().iadd_imm_u(item.frame, layout.frame.size as i64);
             b.def_var(self.frame, next);
         }
@@ -187,12 +193,16 @@ impl Loops {
             b.ins().return_(&[success]);
             return;
         }
-        let (some_wait, all_wait) = (b.use_var(item.some_wait), b.use_var(item.all_wait));
-        let wait_together = b.ins().icmp(IntCC::Equal, some_wait, all_wait);
+        let (some, all) = (b.use_var(self.in_some), b.use_var(self.in_all));
+        let differences = b.ins().bxor(some, all);
+        let first_barrier = b.ins().iconst(I32, i64::from(FIRST_BARRIER));
+        let are_together = b.ins().icmp(IntCC::Equal, some, all);
+        let are_waiting = b.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, all, first_barrier);
+        let goes_on = b.ins().band(are_together, are_waiting);
         let (ones, end) = (b.ins().iconst(I32, i64::from(u32::MAX)), b.create_block());
-        b.ins().brif(wait_together, self.round, &[ones.into()], end, &[]);
+        b.ins().brif(goes_on, self.round, &[ones.into()], end, &[]);
         b.switch_to_block(end);
-        b.ins().return_(&[some_wait]);
+        b.ins().return_(&[differences]);
     }
 }
 
@@ -268,8 +278,7 @@ impl Emitter<'_> {
 
     /// Waits at the next barrier in program order.
     pub fn wait(&mut self) {
-        let (index, Item { frame, some_wait, all_wait, next, .. }) =
-            (self.barriers_passed, self.item);
+        let (index, Item { frame, next, .. }) = (self.barriers_passed, self.item);
         self.barriers_passed += 1;
         let mut kept = Vec::new();
         for &register in &self.source.registers.kept[index] {
@@ -284,11 +293,7 @@ impl Emitter<'_> {
             let value = self.b.use_var(variable);
             self.saves.push((self.b.ins().store(MEMORY, value, frame, offset), offset));
         }
-        let state = self.set_state(FIRST_BARRIER + index as u32);
-        let (some, all) = (self.b.use_var(some_wait), self.b.use_var(all_wait));
-        let (some, all) = (self.b.ins().bor(some, state), self.b.ins().band(all, state));
-        self.b.def_var(some_wait, some);
-        self.b.def_var(all_wait, all);
+        self.set_state(FIRST_BARRIER + index as u32);
         self.b.ins().jump(next, &[]);
 
         self.enter(self.resumes[index]);
@@ -299,11 +304,10 @@ impl Emitter<'_> {
         }
     }
 
-    fn set_state(&mut self, state: u32) -> ir::Value {
+    fn set_state(&mut self, state: u32) {
         let state = self.b.ins().iconst(I32, i64::from(state));
         let frame = self.at_hand(self.item.frame);
         self.b.ins().store(MEMORY, state, frame, 0);
-        state
     }
 }
 

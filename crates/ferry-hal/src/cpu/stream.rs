@@ -76,10 +76,12 @@ impl Stream for CpuStream {
 }
 
 fn describe(DivergentBarrier(items): DivergentBarrier, files: &[String]) -> String {
-    let [first, second] = items.map(|([x, y, z], Location { file, line, .. })| {
-        let place = files.get(file as usize).filter(|_| line != 0);
-        let place = place.map_or("a barrier".to_owned(), |file| format!("{file}:{line}"));
-        format!("local id ({x}, {y}, {z}) at {place}")
+    let [first, second] = items.map(|([x, y, z], barrier)| {
+        let place = |Location { file, line, .. }| match files.get(file as usize) {
+            Some(file) if line != 0 => format!("waits at {file}:{line}"),
+            _ => "waits at a barrier".to_owned(),
+        };
+        format!("local id ({x}, {y}, {z}) {}", barrier.map_or("has returned".to_owned(), place))
     });
-    format!("the items of a work-group wait at different barriers: {first}, and {second}")
+    format!("only some items of a work-group reach a barrier: {first}, and {second}")
 }

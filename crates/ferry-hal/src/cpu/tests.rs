@@ -8,7 +8,7 @@ use ferry_codegen::cranelift::MAX_PRIVATE_BYTES;
 use ferry_ir::{
     AddressSpace, BinaryOp, CompareOp, Fence, Function, FunctionBuilder, HardwareId, Intrinsic,
     KernelParameter, Location, MemoryScope, Op, Parameter, ParameterRole, Scalar, Statement, Type,
-    Types, Unroll, Value,
+    Types, Value,
 };
 
 use super::*;
@@ -100,33 +100,17 @@ fn applying(intrinsic: Intrinsic) -> Module {
 }
 
 #[test]
-fn items_that_have_returned_are_left_out_of_later_barriers() {
-    // Each item doubles its element once for every number below its id, with a barrier each time.
-    let module = module(Scalar::U32, |b, types, id, own| {
-        let [turn, total] = ["turn", "total"].map(|name| b.new_variable(name, Scalar::U32.id()));
-        let (zero, one) = (b.integer(Scalar::U32, 0), b.integer(Scalar::U32, 1));
-        let first = b.load(types, own, false);
-        b.write(turn, zero);
-        b.write(total, first);
-        let body = b.block(|b| {
-            let (now, sum) = (b.read(turn), b.read(total));
-            let is_done = b.compare(CompareOp::Equal, now, id);
-            b.when(is_done, |b| {
-                b.store(own, sum, false);
-                b.push(Statement::Return(None));
-            });
-            barrier(b, 1);
-            let (next, doubled) =
-                (b.binary(BinaryOp::Add, now, one), b.binary(BinaryOp::Add, sum, sum));
-            b.write(turn, next);
-            b.write(total, doubled);
-        });
-        let label = b.new_label();
-        b.push(Statement::Loop { label, unroll: Unroll::Auto, body });
+fn an_item_that_returns_while_others_wait_is_an_error() {
+    let module = module(Scalar::U32, |b, _, id, _| {
+        let five = b.integer(Scalar::U32, 5);
+        let leaves = b.compare(CompareOp::Equal, id, five);
+        barrier(b, 1);
+        b.when(leaves, |b| b.push(Statement::Return(None)));
+        barrier(b, 2);
     });
-    let (cpu, data) = (device(true), Vec::from_iter(0..8000u32));
-    let expected: Vec<_> = data.iter().map(|x| x << (x % 8)).collect();
-    assert_eq!(run(&cpu, &build(&cpu, &module).unwrap(), 8, &data).unwrap(), expected);
+    let cpu = device(true);
+    let error = run(&cpu, &build(&cpu, &module).unwrap(), 8, &[0u32; 800]).unwrap_err().to_string();
+    assert!(error.ends_with("waits at test.cl:2, and local id (5, 0, 0) has returned"), "{error}");
 }
 
 #[test]
@@ -140,7 +124,7 @@ fn items_at_different_barriers_are_an_error_that_names_both() {
     let cpu = device(true);
     let error = run(&cpu, &build(&cpu, &module).unwrap(), 8, &[0u32; 800]).unwrap_err().to_string();
     assert!(
-        error.ends_with("(0, 0, 0) at test.cl:4, and local id (3, 0, 0) at test.cl:6"),
+        error.ends_with("(0, 0, 0) waits at test.cl:4, and local id (3, 0, 0) waits at test.cl:6"),
         "{error}"
     );
 }

@@ -3,7 +3,7 @@
 
 use std::array::from_fn;
 
-use ferry::{Buffer, Grid, Program, Source, args};
+use ferry::{Buffer, Grid, Source, args};
 
 use super::Random;
 use crate::harness::for_each_device;
@@ -183,7 +183,7 @@ fn random_control_flow_with_barriers_matches_the_host() {
     let bodies: Vec<_> = (0..KERNELS).map(body).collect();
     let text = source(&bodies);
     for_each_device(|device| {
-        let program = Program::build(device, Source::new("generated.cl", &text)).unwrap();
+        let program = crate::harness::build(device, Source::new("generated.cl", &text)).unwrap();
         for (kernel, body) in program.kernels().iter().zip(&bodies) {
             let out = Buffer::<u32>::zeros(device, GROUPS * ITEMS).unwrap();
             kernel.launch(Grid::new(out.len()).local(ITEMS), args![&out]).unwrap();

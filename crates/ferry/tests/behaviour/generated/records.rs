@@ -3,7 +3,7 @@
 
 use std::io::Write;
 
-use ferry::{Arg, Buffer, Device, Grid, Program, Source};
+use ferry::{Arg, Buffer, Device, Grid, Source};
 
 use super::Random;
 use super::expressions::{Generator, INPUT_WORDS, Place, Type};
@@ -123,7 +123,7 @@ fn buffers() -> [Vec<u32>; 3] {
 }
 
 fn run_on_ferry(device: &Device, source: &str) -> Vec<Vec<u32>> {
-    let program = Program::build(device, Source::new("generated.cl", source)).unwrap();
+    let program = crate::harness::build(device, Source::new("generated.cl", source)).unwrap();
     let run = |kernel: &ferry::Kernel| {
         let buffers = buffers().map(|words| Buffer::from_slice(device, &words).unwrap());
         let grid = Grid::new(ITEMS).local(GROUP_ITEMS);
@@ -133,10 +133,9 @@ fn run_on_ferry(device: &Device, source: &str) -> Vec<Vec<u32>> {
     program.kernels().iter().map(run).collect()
 }
 
-/// `FERRY_TEST_SEED` names the first of another run of seeds.
 #[test]
 fn random_expressions_agree_with_pocl_and_between_devices() {
-    let first_seed = std::env::var("FERRY_TEST_SEED").map_or(0, |seed| seed.parse().unwrap());
+    let first_seed = crate::harness::seed();
     let mut longs = true;
     for_each_device(|device| longs &= device.has_longs());
     let kernels: Vec<_> = (0..KERNELS).map(|index| kernel(first_seed + index, longs)).collect();

@@ -25,8 +25,8 @@ pub fn for_each_device(mut test: impl FnMut(&Device)) {
 fn choose() -> Result<Vec<Device>, String> {
     let named = list("FERRY_TEST_DEVICES");
     let find = |id: &String| Device::by_id(id).map_err(|why| format!("FERRY_TEST_DEVICES: {why}"));
-    let devices = if named.is_empty() {
-        Device::all()
+    let devices: Vec<_> = if named.is_empty() {
+        Device::all().into_iter().filter(|device| !is_old_lavapipe(device)).collect()
     } else {
         named.iter().map(find).collect::<Result<_, _>>()?
     };
@@ -34,7 +34,9 @@ fn choose() -> Result<Vec<Device>, String> {
         if devices.iter().any(|device| device.backend() == backend) {
             None
         } else if named.is_empty() {
-            backend.devices().err().map(|why| why.to_string())
+            let too_old =
+                || "lavapipe is tested from Mesa 26 on; 22 ends long loops early".to_owned();
+            Some(backend.devices().map_or_else(|why| why.to_string(), |_| too_old()))
         } else {
             Some("FERRY_TEST_DEVICES names none of its devices".to_owned())
         }
@@ -57,6 +59,11 @@ fn choose() -> Result<Vec<Device>, String> {
         }
     }
     if devices.is_empty() { Err("there is no device to test on".to_owned()) } else { Ok(devices) }
+}
+
+fn is_old_lavapipe(device: &Device) -> bool {
+    let version = device.driver().strip_prefix("llvmpipe Mesa ").and_then(|v| v.split('.').next());
+    version.and_then(|major| major.parse::<u32>().ok()).is_some_and(|major| major < 26)
 }
 
 pub fn is_required(name: &str) -> bool {

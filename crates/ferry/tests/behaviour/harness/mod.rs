@@ -11,6 +11,12 @@ pub use devices::for_each_device;
 use ferry::{Backend, BuildOptions, Device, ErrorKind, Program, Source};
 pub use files::{KernelFile, Need};
 
+/// What property tests start from: `FERRY_TEST_SEED` tries other cases than the usual ones.
+pub fn seed() -> u64 {
+    std::env::var("FERRY_TEST_SEED")
+        .map_or(0, |seed| seed.parse().expect("FERRY_TEST_SEED is a number"))
+}
+
 /// Builds a source that a test has made up. On `cpu`, which is always there, the source also goes
 /// through the targets that may not be, as the embedded files do in `targets`.
 pub fn build(device: &Device, source: impl Into<Source>) -> ferry::Result<Program> {

@@ -91,6 +91,13 @@ KERNEL(seeks_together) {
     a[get_global_id(0)] = i;
 }
 
+KERNEL(leaves_early) {
+    if (b[get_local_id(0) + n] == 0)
+        return;
+    barrier(CLK_GLOBAL_MEM_FENCE); // without them
+    a[get_global_id(0)] = 1;
+}
+
 kernel void shares_at_launch(global int *a, local int *scratch) {
     scratch[get_local_id(0)] = 1;
     barrier(CLK_LOCAL_MEM_FENCE);

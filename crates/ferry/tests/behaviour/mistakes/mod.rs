@@ -63,6 +63,24 @@ fn each_kind_of_bad_access_is_named() {
     });
 }
 
+/// On a GPU this is undefined.
+#[test]
+fn the_cpu_names_a_barrier_that_only_some_items_reach() {
+    let device = Device::by_id("cpu").unwrap();
+    let run = |n: i32| {
+        let ([a, b], kernel) = (buffers(&device), FILE.kernel(&device, "leaves_early"));
+        kernel.launch(Grid::new(4).local(4), args![&a, &b, n]).unwrap().wait()
+    };
+    let error = run(0).unwrap_err();
+    let line = 1 + FILE.text.lines().position(|line| line.contains("without them")).unwrap();
+    let words =
+        format!("(0, 0, 0) has returned, and local id (1, 0, 0) waits at mistakes.cl:{line}");
+    assert!(error.kind() == ErrorKind::Fault && error.to_string().ends_with(&words), "{error}");
+    // Here a bad read gives the zero, and so is the cause.
+    assert_fault(&run(5).unwrap_err(), "b[get_local_id(0) + n]", "index 8 of buffer `b`");
+    run(1).unwrap();
+}
+
 #[test]
 fn lengths_come_from_the_launch() {
     for_each_device(|device| {

@@ -70,7 +70,7 @@ fn statements() -> impl Strategy<Value = String> {
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 100,
-        rng_seed: RngSeed::Fixed(5),
+        rng_seed: RngSeed::Fixed(crate::harness::seed()),
         failure_persistence: None,
         ..Default::default()
     })]
