@@ -3,11 +3,13 @@
 //! PoCL and lavapipe compile a launch with LLVM on threads of their own, which crash if its statics
 //! are destroyed meanwhile. On every driver, a queue's worker may be in the middle of a call.
 
+use std::cell::RefCell;
 use std::sync::{Arc, Condvar, Mutex, Weak};
 use std::time::{Duration, Instant};
 
 use crate::backend::Backend;
 use crate::device::{Device, DeviceKind};
+use crate::event::Event;
 use crate::timeline::Timeline;
 use crate::{lock, process};
 
@@ -40,6 +42,41 @@ pub(crate) fn precede_driver(device: &Device) {
     if cfg!(unix) && device.backend() != Backend::Cpu {
         // SAFETY: the handler is a plain function, which may run any number of times.
         unsafe { libc::atexit(handler) };
+    }
+}
+
+/// A thread's latest command in each of PoCL's queues. LLVM adds exit handlers in the middle of a
+/// launch, which then run before any of Ferry's, but a thread's own destructors run before them all.
+struct Unfinished(RefCell<Vec<Event>>);
+
+/// Makes this thread's end, and so an exit that it calls, wait for the command.
+pub(crate) fn precede_thread_end(device: &Device, event: &Event) {
+    thread_local!(static UNFINISHED: Unfinished = const { Unfinished(RefCell::new(Vec::new())) });
+    if cfg!(unix) && device.backend() == Backend::OpenCl && device.kind() == DeviceKind::Cpu {
+        // It fails only in a thread that is already ending.
+        _ = UNFINISHED.try_with(|Unfinished(events)| {
+            let mut events = events.borrow_mut();
+            events.retain(|earlier| {
+                !earlier.is_known_to_have_ended() && !earlier.shares_queue(event)
+            });
+            events.push(event.clone());
+        });
+    }
+}
+
+impl Drop for Unfinished {
+    fn drop(&mut self) {
+        let start = Instant::now();
+        for event in self.0.take() {
+            let is_running = || !process::is_forked() && matches!(event.poll(), Ok(false));
+            while is_running() && start.elapsed() < SOFTWARE_PATIENCE {
+                std::thread::sleep(POLL_INTERVAL);
+            }
+            if is_running() {
+                // Dropping the last handle to its queue would wait without limit.
+                std::mem::forget(event);
+            }
+        }
     }
 }
 

@@ -17,7 +17,7 @@ use crate::slices::Plan;
 use crate::timeline::Timeline;
 use crate::variant::Variant;
 use crate::work::{Explain, RecordPlace, Work};
-use crate::{fault, group_size};
+use crate::{exit, fault, group_size};
 
 pub(crate) fn submit(
     timeline: &Arc<Timeline>,
@@ -49,6 +49,7 @@ pub(crate) fn submit(
     };
     let work = Work { kept: Some(variant), explain, ..Work::new(plan.items(), Box::new(run)) };
     let event = timeline.submit(&claims, work)?;
+    exit::precede_thread_end(kernel.device(), &event);
     printer.map_or(Ok(event), |printer| printer.finish(timeline, &claims))
 }
 

@@ -114,6 +114,12 @@ impl Printer<'_> {
                 let (ty, shared) = (self.names.of(parameter.ty), self.dynamic_shared());
                 parameters.push(format!("uint {name}_offset"));
                 _ = writeln!(storage, "    {ty} {name} = ({ty})({shared} + {name}_offset);");
+            } else if !self.is_cuda() && !self.module.types.is_value(parameter.ty) {
+                // PoCL lets the items of a group share a struct parameter, even when they change it.
+                let (name, ty) =
+                    (identifier(&parameter.name, 'p', index), self.names.of(parameter.ty));
+                parameters.push(format!("{ty} {name}_given"));
+                _ = writeln!(storage, "    {ty} {name} = {name}_given;");
             } else if self.puns_types && space == Some(AddressSpace::Local) {
                 // A driver aligns local memory only for the declared type.
                 let (name, ty) =

@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use ferry_codegen::c::{self, Dialect, Entry};
 use ferry_ir::passes::{Inlining, prepare};
-use ferry_ir::{AddressSpace, Module, Statement, walk};
+use ferry_ir::{AddressSpace, Module, ParameterRole, Statement, walk};
 use opencl3::context::Context;
 use opencl3::device::Device;
 use opencl3::program::Program;
@@ -27,6 +27,13 @@ pub struct OpenClKernel {
     /// The position and name of each parameter that points to constant memory.
     pub constant_parameters: Vec<(usize, String)>,
     pub constant_limit: u64,
+}
+
+fn has_checks_and_barriers(module: &Module) -> bool {
+    module.kernels.iter().any(|kernel| {
+        let is_checked = kernel.parameters.iter().any(|p| p.role == ParameterRole::FaultRecords);
+        is_checked && !kernel.masks_extra_items
+    })
 }
 
 fn has_barrier_in_a_branch(module: &Module) -> bool {
@@ -56,11 +63,13 @@ impl Compiler {
             options += " -cl-fast-relaxed-math";
         }
         // Once such code is optimised, PoCL 3.1 can send every item down the first item's side of
-        // a later branch.
-        if self.is_pocl && has_barrier_in_a_branch(&module) {
+        // a later branch, or run a loop past its end.
+        if self.is_pocl && (has_barrier_in_a_branch(&module) || has_checks_and_barriers(&module)) {
             options += " -cl-opt-disable";
         }
-        let program = self.program(&printed.text, &options, cache)?;
+        let build = || self.program(&printed.text, &options, cache);
+        // Processes that build one program at once can trip over each other in PoCL's own cache.
+        let program = build().or_else(|error| if self.is_pocl { build() } else { Err(error) })?;
         let kernels = module.kernels.iter().zip(&printed.entries).zip(private_bytes);
         let make =
             |((kernel, entry), private)| self.kernel(&program, &module, kernel, entry, private);

@@ -1,7 +1,5 @@
 //! `printf`. It writes to the process's standard output, so each launch runs in a child process.
 
-use std::process::Command;
-
 use ferry::{Buffer, Device, args};
 
 use crate::harness::{KernelFile, for_each_device, kernel_file};
@@ -20,7 +18,7 @@ fn in_child(launch: impl Fn(&Device), check: impl Fn(Vec<&str>, &str)) {
     }
     let test = std::thread::current().name().unwrap().to_owned();
     for_each_device(|device| {
-        let mut child = Command::new(std::env::current_exe().unwrap());
+        let mut child = crate::harness::same_executable();
         child.args([&test, "--exact", "--nocapture"]).env(CHILD_DEVICE, device.id());
         let output = child.output().unwrap();
         let [out, errors] = [output.stdout, output.stderr].map(|s| String::from_utf8(s).unwrap());

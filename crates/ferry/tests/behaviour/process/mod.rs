@@ -17,6 +17,7 @@ use ferry::Device;
 use crate::harness::for_each_device;
 
 const CHILD_DEVICE: &str = "FERRY_TEST_CHILD_DEVICE";
+const CHILD_NAME: &str = "FERRY_TEST_CHILD_DEVICE_NAME";
 const STARTED: &str = "the child has its device";
 /// A child that lasts this long has hung.
 const HUNG: Duration = Duration::from_secs(120);
@@ -30,13 +31,15 @@ fn parent_and_child(parent: impl FnMut(&Device), child: impl FnOnce(&Device)) {
         std::process::abort();
     });
     let device = Device::by_id(&id).unwrap();
+    assert_eq!(device.name(), std::env::var(CHILD_NAME).unwrap());
     println!("{STARTED}");
     child(&device);
 }
 
 fn command(device: &Device) -> Command {
-    let mut command = Command::new(std::env::current_exe().unwrap());
+    let mut command = crate::harness::same_executable();
     command.args([std::thread::current().name().unwrap(), "--exact", "--nocapture"]);
+    command.env(CHILD_NAME, device.name());
     command.env(CHILD_DEVICE, device.id()).stdout(Stdio::piped()).stderr(Stdio::piped());
     command
 }
