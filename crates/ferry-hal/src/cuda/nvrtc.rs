@@ -21,6 +21,7 @@ type GetBytes = unsafe extern "C" fn(Program, *mut c_char) -> Status;
 
 pub struct Nvrtc {
     library: Library,
+    _builtins: Option<Library>,
     version: String,
 }
 
@@ -49,7 +50,7 @@ impl Nvrtc {
     fn open(path: &Path) -> Option<Self> {
         // SAFETY: loading NVIDIA's library runs only its own initialisers.
         let library = unsafe { Library::new(path) }.ok()?;
-        let mut nvrtc = Self { library, version: String::new() };
+        let mut nvrtc = Self { library, _builtins: None, version: String::new() };
         let (mut major, mut minor) = (0, 0);
         // SAFETY: the type is as in nvrtc.h, and both pointers are to live integers.
         unsafe {
@@ -57,6 +58,13 @@ impl Nvrtc {
             nvrtc.function::<Version>("nvrtcVersion").ok()?(&mut major, &mut minor);
         }
         nvrtc.version = format!("{major}.{minor}");
+        // NVRTC opens this by name alone, which finds it in a toolkit's folder only once loaded.
+        let builtins = path.with_file_name(match cfg!(windows) {
+            true => format!("nvrtc-builtins64_{major}{minor}.dll"),
+            false => format!("libnvrtc-builtins.so.{major}.{minor}"),
+        });
+        // SAFETY: as for NVRTC itself.
+        nvrtc._builtins = unsafe { Library::new(&builtins) }.ok();
         Some(nvrtc)
     }
 
