@@ -188,7 +188,8 @@ impl<'a> Files<'a> for Excerpt<'_> {
     }
 
     fn line_number(&'a self, (): (), _line: usize) -> Result<usize, files::Error> {
-        Ok(self.line as usize)
+        // `#line 0` is allowed, but codespan-reporting panics on that number.
+        Ok(self.line.max(1) as usize)
     }
 
     fn column_number(&'a self, (): (), _line: usize, _byte: usize) -> Result<usize, files::Error> {
