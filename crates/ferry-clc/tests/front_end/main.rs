@@ -40,10 +40,7 @@ fn program(text: &str) -> String {
 
 #[test]
 fn an_error_on_a_line_numbered_zero_is_shown() {
-    let source = "#line 0\nkernel void k(void) { missing = 1; }";
-    let (options, capabilities) = (Default::default(), ferry_ir::Capabilities::full());
-    let outcome =
-        ferry_clc::compile("k.cl", source, &options, &capabilities, &ferry_clc::NoIncludes);
+    let outcome = compile("#line 0\nkernel void k(void) { missing = 1; }");
     let message = outcome.err().unwrap().to_string();
     assert!(message.contains("`missing` is not declared") && message.contains("^^^"), "{message}");
 }
