@@ -30,3 +30,8 @@ pub use cuda::nvrtc;
 pub use device::{Argument, Cache, Device, Dispatch, Handle, Kernel, Marker, Stream};
 pub use error::{Error, Result};
 pub use info::{DeviceInfo, DeviceKind, Identity, Limits};
+
+/// Locks a mutex whose data stays whole even if a holder panicked.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

@@ -82,7 +82,7 @@ impl Printer<'_> {
     }
 
     fn helper(&mut self, id: Id<Function>, function: &Function) -> String {
-        let qualifier = if self.is_cuda() { "static __device__ inline" } else { "static" };
+        let qualifier = self.helper_qualifier();
         let result = function.result.map_or("void".into(), |ty| self.names.of(ty));
         let parameters = function.parameters.iter().enumerate();
         let parameters: Vec<_> = parameters.map(|(i, p)| self.parameter(i, p)).collect();

@@ -80,6 +80,11 @@ impl Printer<'_> {
     fn is_cuda(&self) -> bool {
         self.dialect == Dialect::Cuda
     }
+
+    /// What stands before a function that is not a kernel.
+    fn helper_qualifier(&self) -> &'static str {
+        if self.is_cuda() { "static __device__ inline" } else { "static" }
+    }
 }
 
 /// An identifier that recalls `name`, and that its kind and index make unique and no keyword.

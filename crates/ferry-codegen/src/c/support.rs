@@ -23,7 +23,7 @@ impl Support {
 impl Printer<'_> {
     /// Adds a helper function, given without its qualifiers.
     pub(super) fn define(&mut self, function: &str) {
-        let qualifier = if self.is_cuda() { "static __device__ inline" } else { "static" };
+        let qualifier = self.helper_qualifier();
         self.support.need(&format!("{qualifier} {function}\n"));
     }
 }

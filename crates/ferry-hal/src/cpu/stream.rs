@@ -1,6 +1,6 @@
 //! A stream that does each piece of work before it returns.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use ferry_codegen::cranelift::{self, DivergentBarrier};
 use ferry_ir::Location;
@@ -23,7 +23,7 @@ impl CpuStream {
     }
 
     fn occupy(&self) -> MutexGuard<'_, ()> {
-        self.busy.lock().unwrap_or_else(PoisonError::into_inner)
+        crate::lock(&self.busy)
     }
 }
 

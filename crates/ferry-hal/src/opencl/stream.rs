@@ -1,7 +1,7 @@
 //! OpenCL's command queues and events.
 
 use std::ptr;
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
 
 use opencl3::command_queue::{CommandQueue, enqueue_copy_buffer, enqueue_fill_buffer};
 use opencl3::error_codes::ClError;
@@ -34,7 +34,7 @@ impl Stream for OpenClStream {
         require_constants_fit(kernel, arguments)?;
         let local = dispatch.local_size.map(|size| size as usize);
         let global: [usize; 3] = std::array::from_fn(|d| local[d] * dispatch.groups[d] as usize);
-        let locked = kernel.kernel.lock().unwrap_or_else(PoisonError::into_inner);
+        let locked = crate::lock(&kernel.kernel);
         // SAFETY: the caller matches the arguments to the kernel, the lock keeps them set until the
         // launch has copied them, and both sizes have three dimensions.
         unsafe {

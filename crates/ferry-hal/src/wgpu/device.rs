@@ -11,9 +11,10 @@ use super::memory::{Allocator, Memory};
 use super::pipeline::{self, Pipelines};
 use super::queue::{Batch, Command, Queue};
 use super::transfer::WORD;
-use super::{lock, unaligned};
+use super::unaligned;
 use crate::device::{Argument, Cache, Device, Dispatch, Handle, Kernel, Marker, Stream};
 use crate::error::Result;
+use crate::lock;
 
 /// What a device and its streams share.
 pub(super) struct Context {

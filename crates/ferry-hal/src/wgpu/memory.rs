@@ -7,8 +7,8 @@ use std::sync::{Arc, Mutex};
 use wgpu::BufferUsages;
 
 use super::gpu::Gpu;
-use super::lock;
 use crate::error::{Error, Result};
+use crate::lock;
 
 /// Enough for any loop of launches, and few enough to search when a buffer is freed.
 const MAX_BIND_GROUPS: usize = 1024;

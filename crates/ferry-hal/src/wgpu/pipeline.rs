@@ -11,11 +11,11 @@ use ferry_ir::Module;
 use wgpu::{BufferBindingType, BufferUsages};
 
 use super::device::Context;
-use super::lock;
 use super::memory::Memory;
 use super::queue::{Launch, LaunchArguments};
 use crate::device::{Argument, Dispatch, Handle, Kernel};
 use crate::error::Result;
+use crate::lock;
 
 /// What the kernels of one program share.
 struct Built {

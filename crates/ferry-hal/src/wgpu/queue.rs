@@ -7,9 +7,9 @@ use std::thread::JoinHandle;
 use std::time::Duration;
 
 use super::gpu::{Gpu, Submission};
-use super::lock;
 use crate::device::Marker;
 use crate::error::{Error, Result};
+use crate::lock;
 
 /// How long a lone command waits for company.
 const LINGER: Duration = Duration::from_micros(50);

@@ -7,10 +7,10 @@ use std::sync::mpsc;
 use wgpu::BufferUsages;
 
 use super::device::Context;
-use super::lock;
 use super::queue::{Batch, Command};
 use crate::device::Marker;
 use crate::error::Result;
+use crate::lock;
 
 pub(super) const WORD: u64 = wgpu::COPY_BUFFER_ALIGNMENT;
 const CHUNK_BYTES: u64 = 4 << 20;
