@@ -19,7 +19,7 @@ pub fn run(devices: &[Device], report: &mut Report) -> Result<()> {
         let source: String = (0..copies).map(renamed).collect();
         let check = || Ok(ferry::check(Backend::Cuda, &source, &BuildOptions::new()).map(drop)?);
         let times = (0..11).map(|_| seconds(check)).collect::<Result<_>>()?;
-        add(format!("{} lines to CUDA C++", source.lines().count()), "host", median(times), None);
+        add(format!("{} lines to CUDA C++", source.lines().count()), "cpu", median(times), None);
     }
     // A new name makes new code, which no cache has seen.
     let now = SystemTime::now().duration_since(UNIX_EPOCH)?.as_micros();

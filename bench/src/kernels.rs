@@ -13,6 +13,8 @@ const PATTERN: Pattern = Pattern { launches: 10, waits: 1, samples: 9 };
 /// A row to be: the positions of two contenders, and what to call them.
 struct Comparison {
     device: String,
+    /// What follows the workload's name.
+    manner: &'static str,
     ours: usize,
     peer: Option<(String, usize)>,
 }
@@ -59,15 +61,16 @@ fn measure(suite: &'static str, workload: &Workload, devices: &[Device]) -> Resu
         if device.backend() == Backend::Cuda {
             through_cuda = Some((format!("Ferry on {id}"), unchecked));
         }
-        comparisons.push(Comparison { device: id.to_owned(), ours: unchecked, peer });
+        comparisons.push(Comparison { device: id.to_owned(), manner: "", ours: unchecked, peer });
         let peer = Some(("Ferry unchecked".to_owned(), unchecked));
-        comparisons.push(Comparison { device: format!("{id}, checked"), ours: checked, peer });
+        let (device, manner) = (id.to_owned(), ", checked");
+        comparisons.push(Comparison { device, manner, ours: checked, peer });
     }
     let times =
         race(&contenders.iter().map(|contender| &**contender).collect::<Vec<_>>(), PATTERN)?;
-    let row = |Comparison { device, ours, peer }| Row {
+    let row = |Comparison { device, manner, ours, peer }| Row {
         suite,
-        work: workload.name.to_owned(),
+        work: format!("{}{manner}", workload.name),
         device,
         seconds: times[ours],
         peer: peer.map(|(name, theirs)| Peer { name, seconds: times[theirs] }),
@@ -77,7 +80,8 @@ fn measure(suite: &'static str, workload: &Workload, devices: &[Device]) -> Resu
 
 fn geometric_mean(rows: &[Row]) -> Row {
     let mean = |times: Vec<f64>| times.iter().product::<f64>().powf(1.0 / times.len() as f64);
-    let mut row = Row { work: "geometric mean".to_owned(), ..rows[0].clone() };
+    let manner = rows[0].work.find(',').map_or("", |comma| &rows[0].work[comma..]);
+    let mut row = Row { work: format!("geometric mean{manner}"), ..rows[0].clone() };
     row.seconds = mean(rows.iter().map(|row| row.seconds).collect());
     if let Some(peer) = &mut row.peer {
         peer.seconds = mean(rows.iter().flat_map(|row| &row.peer).map(|p| p.seconds).collect());

@@ -89,9 +89,9 @@ fn race<T: MatrixElement + Number>(
         if let Some(theirs) = theirs.filter(|theirs| !is_near(ours, *theirs)) {
             return Err(format!("{work_name}: {id} gives {ours}, {peer_name} {theirs}").into());
         }
-        if work == Work::Lu && id == devices[0].id() {
-            let share = 100.0 * contender.extra_bytes.get() as f64 / size_of_val(&*inputs) as f64;
-            report.note(format!("On {id}, {work_name} takes {share:.2}% beyond the matrix."));
+        if work == Work::Lu {
+            let share = contender.extra_bytes.get() as f64 / size_of_val(&*inputs) as f64;
+            report.scratch("linalg", &work_name, id, share);
         }
         let peer =
             job.as_ref().map(|_| Peer { name: peer_name.into(), seconds: times[devices.len()] });

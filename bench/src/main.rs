@@ -17,7 +17,8 @@ mod timing;
 mod transfers;
 mod workloads;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use clap::{Parser, ValueEnum};
 use ferry::{Device, DeviceKind};
@@ -32,12 +33,22 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 struct Arguments {
     /// The suites to run [default: all]
     suites: Vec<Suite>,
-    /// The devices to use [default: the preferred hardware, through every back end that has it]
+    /// The devices to use [default: the preferred hardware, through every back end that has it,
+    /// and `cpu` in the suites that have peers for it]
     #[arg(long, value_delimiter = ',', value_name = "ID")]
     device: Vec<String>,
     /// Also write the figures to this file
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
+    /// Measure nothing, and show the figures of this file, which --json wrote
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["suites", "device", "json", "prepare"])]
+    from: Option<PathBuf>,
+    /// Draw the main ratios in this SVG file
+    #[arg(long, value_name = "FILE")]
+    chart: Option<PathBuf>,
+    /// Replace the table in this Markdown file
+    #[arg(long, value_name = "FILE")]
+    page: Option<PathBuf>,
     /// Only build the suites' peers, which are kept for later runs
     #[arg(long)]
     prepare: bool,
@@ -51,7 +62,7 @@ struct Arguments {
     draw_frames: bool,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, Debug, ValueEnum)]
 enum Suite {
     /// Six everyday kernels, with and without bounds checks
     Kernels,
@@ -79,6 +90,12 @@ enum Suite {
     Search,
 }
 
+impl Arguments {
+    fn suites(&self) -> &[Suite] {
+        if self.suites.is_empty() { Suite::value_variants() } else { &self.suites }
+    }
+}
+
 impl Suite {
     /// The programs that it is measured against.
     fn peers(self) -> &'static [peers::program::Source] {
@@ -90,54 +107,103 @@ impl Suite {
             _ => &[],
         }
     }
+
+    fn has_peers_on_a_cpu(self) -> bool {
+        matches!(self, Self::Linalg | Self::Arrays | Self::Sort)
+    }
+
+    fn run(self, arguments: &Arguments, devices: &[Device], report: &mut Report) -> Result<()> {
+        let is_small = devices.iter().any(|device| device.kind() == DeviceKind::Cpu);
+        let is_chosen =
+            |name| arguments.kernel.is_empty() || arguments.kernel.iter().any(|k| k == name);
+        let everyday = workloads::EVERYDAY.into_iter().filter(|&(name, _)| is_chosen(name));
+        let everyday: Vec<_> = everyday.map(|(_, maker)| maker).collect();
+        let mut time = |name, makers| kernels::run(name, makers, is_small, devices, report);
+        match self {
+            Self::Kernels => time("kernels", &everyday),
+            Self::Sparse => time("sparse", workloads::SPARSE),
+            Self::Sine => time("sine", workloads::SINES),
+            Self::Search => search::run(is_small, devices, report),
+            Self::Launch => launches::run(devices, report),
+            Self::Linalg => linalg::run(devices, report),
+            Self::Bindings => bindings::run(devices, report),
+            Self::Compile => compiler::run(devices, report),
+            Self::Schedule => schedule::run(devices, &arguments.schedule, report),
+            Self::Transfers => transfers::run(devices, is_small, report),
+            Self::Arrays => arrays::run(devices, report),
+            Self::Sort => sort::run(devices, report),
+        }
+    }
 }
 
 fn main() -> Result<()> {
     let arguments = Arguments::parse();
-    let devices = if arguments.device.is_empty() {
-        let preferred = Device::preferred()?;
-        Device::all().into_iter().filter(|device| device.is_same_hardware(&preferred)).collect()
-    } else {
-        arguments.device.iter().map(|id| Device::by_id(id)).collect::<ferry::Result<Vec<_>>>()?
+    let (report, failed) = match &arguments.from {
+        Some(path) => (Report::from_json(read(path)?.leak())?, Vec::new()),
+        None => {
+            let devices = chosen_devices(&arguments.device)?;
+            if arguments.draw_frames {
+                return schedule::frames::serve(&devices[0]);
+            }
+            if arguments.prepare {
+                return prepare_peers(&arguments, &devices);
+            }
+            measure(&arguments, &devices)?
+        }
     };
-    if arguments.draw_frames {
-        return schedule::frames::serve(&devices[0]);
+    print!("{report}");
+    if let Some(path) = &arguments.chart {
+        write(path, report::chart::draw(&report).to_string())?;
     }
-    let is_small = devices.iter().any(|device| device.kind() == DeviceKind::Cpu);
-    let suites = match &*arguments.suites {
-        [] => Suite::value_variants(),
-        named => named,
-    };
-    let sources: Vec<_> = suites.iter().flat_map(|suite| suite.peers()).copied().collect();
-    peers::program::prepare_all(&sources, &devices)?;
-    if arguments.prepare {
-        return Ok(());
+    if let Some(path) = &arguments.page {
+        write(path, report.put_into(&read(path)?)?)?;
     }
-    let is_chosen =
-        |name| arguments.kernel.is_empty() || arguments.kernel.iter().any(|k| k == name);
-    let everyday = workloads::EVERYDAY.into_iter().filter(|&(name, _)| is_chosen(name));
-    let everyday: Vec<_> = everyday.map(|(_, maker)| maker).collect();
-    let mut report = Report::new(&devices);
-    for suite in suites {
-        let mut time = |name, makers| kernels::run(name, makers, is_small, &devices, &mut report);
-        match suite {
-            Suite::Kernels => time("kernels", &everyday)?,
-            Suite::Sparse => time("sparse", workloads::SPARSE)?,
-            Suite::Sine => time("sine", workloads::SINES)?,
-            Suite::Search => search::run(is_small, &devices, &mut report)?,
-            Suite::Launch => launches::run(&devices, &mut report)?,
-            Suite::Linalg => linalg::run(&devices, &mut report)?,
-            Suite::Bindings => bindings::run(&devices, &mut report)?,
-            Suite::Compile => compiler::run(&devices, &mut report)?,
-            Suite::Schedule => schedule::run(&devices, &arguments.schedule, &mut report)?,
-            Suite::Transfers => transfers::run(&devices, is_small, &mut report)?,
-            Suite::Arrays => arrays::run(&devices, &mut report)?,
-            Suite::Sort => sort::run(&devices, &mut report)?,
+    if failed.is_empty() { Ok(()) } else { Err(format!("{} failed", failed.join(", ")).into()) }
+}
+
+fn chosen_devices(ids: &[String]) -> ferry::Result<Vec<Device>> {
+    if !ids.is_empty() {
+        return ids.iter().map(|id| Device::by_id(id)).collect();
+    }
+    let preferred = Device::preferred()?;
+    Ok(Device::all().into_iter().filter(|device| device.is_same_hardware(&preferred)).collect())
+}
+
+fn prepare_peers(arguments: &Arguments, devices: &[Device]) -> Result<()> {
+    let sources = arguments.suites().iter().flat_map(|suite| suite.peers());
+    peers::program::prepare_all(&sources.copied().collect::<Vec<_>>(), devices)
+}
+
+/// Also names the suites that failed. One that does costs no other its figures.
+fn measure(arguments: &Arguments, devices: &[Device]) -> Result<(Report, Vec<String>)> {
+    let start = Instant::now();
+    prepare_peers(arguments, devices)?;
+    let (cpu, mut with_cpu) = (Device::by_id("cpu")?, devices.to_vec());
+    if arguments.device.is_empty() && !devices.contains(&cpu) {
+        with_cpu.push(cpu);
+    }
+    let (mut report, mut failed) = (Report::new(&with_cpu), Vec::new());
+    for &suite in arguments.suites() {
+        let name = format!("{suite:?}").to_lowercase();
+        eprintln!("{name}, at {:.0?}", start.elapsed());
+        let devices = if suite.has_peers_on_a_cpu() { &with_cpu } else { devices };
+        if let Err(error) = suite.run(arguments, devices, &mut report) {
+            eprintln!("{name} failed: {error}");
+            report.note(format!("The suite {name} failed: {error}."));
+            failed.push(name);
+        }
+        report.seconds = start.elapsed().as_secs_f64();
+        if let Some(path) = &arguments.json {
+            write(path, serde_json::to_string_pretty(&report)? + "\n")?;
         }
     }
-    print!("{report}");
-    if let Some(path) = arguments.json {
-        std::fs::write(path, serde_json::to_string_pretty(&report)?)?;
-    }
-    Ok(())
+    Ok((report, failed))
+}
+
+fn read(path: &Path) -> Result<String> {
+    Ok(std::fs::read_to_string(path).map_err(|error| format!("{}: {error}", path.display()))?)
+}
+
+fn write(path: &Path, text: String) -> Result<()> {
+    Ok(std::fs::write(path, text).map_err(|error| format!("{}: {error}", path.display()))?)
 }

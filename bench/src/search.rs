@@ -62,7 +62,7 @@ fn twelve_digits(
         if place == 0 && device.kind() == DeviceKind::Gpu {
             let together = timed(&[device.clone(), Device::by_id("cpu")?])?;
             let alone = Peer { name: format!("{} alone", device.id()), seconds };
-            report.add(row(&work, &format!("{} and cpu", device.id()), together, Some(alone)));
+            report.add(row(&format!("{work}, with cpu added"), device.id(), together, Some(alone)));
         }
     }
     Ok(())

@@ -75,26 +75,25 @@ fn measure<K: Key>(
     power: u32,
     report: &mut Report,
 ) -> Result<()> {
-    let (len, work) = (1 << power, format!("sort, {}, 2^{power}", K::NAME));
+    let (len, work) = (1 << power, format!("{}, 2^{power}", K::NAME));
     let runs = if power < 24 { 50 } else { 2 };
     let job = peer.map(|(_, peer)| peer.load(K::NAME, len, report)).transpose()?.flatten();
     let peers_digest =
         job.as_ref().map(|job| job.sample(1).and_then(|_| job.result())).transpose()?;
 
-    let mut contenders: Vec<_> = devices.iter().map(|d| (d, form(d), d.id().to_owned())).collect();
+    let mut contenders: Vec<_> = devices.iter().map(|d| (d, form(d), work.clone())).collect();
     if form(&devices[0]) == Form::Fast {
-        let name = format!("{}, portable form", devices[0].id());
-        contenders.push((&devices[0], Form::Portable, name));
+        contenders.push((&devices[0], Form::Portable, format!("portable form, {work}")));
     }
     let mut samplers: Vec<Sampler<'_>> = Vec::new();
-    for &(device, form, ref name) in &contenders {
+    for &(device, form, ref work) in &contenders {
         let hashes = hashed(&Array::iota(device, len, 0, 1)?);
         let keys = K::from_hashes(&hashes);
         keys.evaluate()?;
         let before = bytes_ever_taken(device)?;
         let sorted = forcing(form, || keys.sorted(Order::Ascending))?;
         let scratch = (bytes_ever_taken(device)? - before) as f64 / (4 * len) as f64 - 1.0;
-        report.note(format!("{work} on {name}: scratch is {scratch:.3} times the data."));
+        report.scratch("sort", work, device.id(), scratch);
 
         let (given, sorted) = (K::whole(&keys), K::whole(&sorted));
         let digest = (&sorted * &hashes).sum()?.to_string();
@@ -102,7 +101,7 @@ fn measure<K: Key>(
             && hashed(&sorted).sum()? == hashed(&given).sum()?
             && peers_digest.as_ref().is_none_or(|theirs| *theirs == digest);
         if !is_right {
-            return Err(format!("{work} is wrong on {name}").into());
+            return Err(format!("the sort is wrong on {}: {work}", device.id()).into());
         }
         let sort = move || -> Result<()> {
             let _sorted = forcing(form, || keys.sorted(Order::Ascending))?;
@@ -118,8 +117,8 @@ fn measure<K: Key>(
     let times = take_turns(samplers, TURNS)?;
     let peer = peer.zip(times.get(contenders.len()));
     let peer = peer.map(|((name, _), &seconds)| Peer { name: name.to_owned(), seconds });
-    for ((.., device), &seconds) in contenders.into_iter().zip(&times) {
-        let work = work.clone();
+    for ((device, _, work), &seconds) in contenders.into_iter().zip(&times) {
+        let device = device.id().to_owned();
         report.add(Row { suite: "sort", work, device, seconds, peer: peer.clone() });
     }
     Ok(())

@@ -62,7 +62,7 @@ pub fn run(devices: &[Device], is_small: bool, report: &mut Report) -> Result<()
     let mut bench = Bench { devices, cuda, report };
     let largest = if is_small { 64 << 20 } else { 1 << 30 };
     let words: Vec<_> = (0..largest as u32 / 4).map(|i| i.wrapping_mul(0x9e37_79b9)).collect();
-    for bytes in [64, 64 << 10, 1 << 20, 8 << 20, 64 << 20] {
+    for bytes in [64, 1 << 20, 64 << 20].into_iter().filter(|&bytes| bytes < largest) {
         bench.ordinary(&words[..bytes / 4], false)?;
     }
     bench.ordinary(&words, true)?;
@@ -175,7 +175,7 @@ impl Bench<'_> {
             copied.write(0, &[1])?;
             let time = seconds(|| Ok(queue.copy(&buffer, 0..words.len(), &copied, 0)?.wait()?))?;
             require_equal(&copied.to_vec()?, words)?;
-            self.add(format!("{size} to {}, once", other.id()), device, time, None);
+            self.add(format!("{size} to another back end, once"), device, time, None);
         }
         Ok(())
     }

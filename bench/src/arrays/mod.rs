@@ -87,10 +87,9 @@ impl Field {
             let mut peers: Vec<_> = peers.iter().zip(&times[rows.len()..]).map(peer).collect();
             peers.resize(peers.len().max(1), None);
             for ((device, scratch), &seconds) in rows.into_iter().zip(&times) {
-                let work =
-                    format!("{title}; {:.3}% scratch", 100.0 * scratch as f64 / (4 * len) as f64);
+                report.scratch("arrays", &title, device, scratch as f64 / (4 * len) as f64);
                 for peer in peers.iter().cloned() {
-                    let (work, device) = (work.clone(), device.to_owned());
+                    let (work, device) = (title.clone(), device.to_owned());
                     report.add(Row { suite: "arrays", work, device, seconds, peer });
                 }
             }

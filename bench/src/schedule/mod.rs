@@ -14,7 +14,7 @@ use ferry::{Backend, Device, ErrorKind, Priority};
 
 use self::frames::Neighbour;
 use self::job::{Job, Pace, Queued, Size, Way};
-use self::plot::{Plot, Series};
+use self::plot::Series;
 use crate::Result;
 use crate::report::{Peer, Report, Row};
 use crate::timing::{Sampler, percentile, seconds, take_turns};
@@ -56,11 +56,11 @@ struct Bench<'a> {
 pub fn run(devices: &[Device], options: &Options, report: &mut Report) -> Result<()> {
     let wants = |part| options.part.is_empty() || options.part.contains(&part);
     let mut neighbour = if wants(Part::Frames) { neighbour(&devices[0], report)? } else { None };
-    let mut plot = Plot::default();
+    let mut latencies = Vec::new();
     for device in devices {
         let mut bench = Bench { device, pace: Pace::measure(device)?, report };
         if wants(Part::Latency) {
-            plot.0.extend(bench.latency("small job", SHORT_GROUP)?);
+            latencies.extend(bench.latency("small job", SHORT_GROUP)?);
         }
         // Its peer is CUDA's stream priorities, so other back ends run it only when asked to.
         if options.part.contains(&Part::Groups)
@@ -79,7 +79,7 @@ pub fn run(devices: &[Device], options: &Options, report: &mut Report) -> Result
         }
     }
     if let Some(path) = &options.plot {
-        std::fs::write(path, plot.to_string())?;
+        std::fs::write(path, plot::draw(latencies).to_string())?;
     }
     Ok(())
 }
