@@ -57,7 +57,9 @@ macro_rules! for_each_type {
 macro_rules! for_types {
     ([] $($rest:tt)*) => {};
     ([$first:ident $($others:ident)*] $device:expr, $function:ident $(, $argument:expr)*) => {{
-        if $crate::arrays::helpers::has_type::<$first>($device) {
+        if $crate::arrays::helpers::has_type::<$first>($device)
+            && $crate::harness::is_type_chosen(stringify!($first))
+        {
             println!("  {}", stringify!($first));
             $function::<$first>($device $(, $argument)*);
         }

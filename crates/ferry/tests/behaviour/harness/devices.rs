@@ -60,6 +60,9 @@ fn choose() -> Result<Vec<Device>, String> {
     for device in &devices {
         report += &format!("testing on {}: {} ({})\n", device.id(), device.name(), device.driver());
     }
+    if let types @ [_, ..] = &*list("FERRY_TEST_TYPES") {
+        report += &format!("leaving out all types but {}\n", types.join(", "));
+    }
     for &backend in Backend::ALL {
         report.extend(why_left_out(backend).map(|why| format!("leaving out {backend}: {why}\n")));
     }
@@ -82,6 +85,14 @@ fn is_old_lavapipe(device: &Device) -> bool {
 
 pub fn is_required(name: &str) -> bool {
     list("FERRY_TEST_REQUIRE").iter().any(|required| required == name)
+}
+
+/// `FERRY_TEST_TYPES` lets several processes share a test that tries each type in turn.
+pub fn is_type_chosen(name: &str) -> bool {
+    const TYPES: [&str; 10] = ["i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "f32", "f64"];
+    let chosen = list("FERRY_TEST_TYPES");
+    assert!(chosen.iter().all(|ty| TYPES.contains(&&**ty)), "FERRY_TEST_TYPES takes {TYPES:?}");
+    chosen.is_empty() || chosen.iter().any(|ty| ty == name)
 }
 
 fn list(variable: &str) -> Vec<String> {
