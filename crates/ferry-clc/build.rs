@@ -18,9 +18,12 @@ fn collect(folder: &Path, files: &mut Vec<PathBuf>) -> io::Result<()> {
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=library");
     let mut files = Vec::new();
-    collect(&Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("library"), &mut files)?;
+    collect(Path::new("library"), &mut files)?;
     files.sort();
-    let items: Vec<String> = files.iter().map(|file| format!("include_str!({file:?})")).collect();
+    // Relative paths, since checkouts that share a build folder share this list.
+    let item =
+        |file| format!(r#"include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/", {file:?}))"#);
+    let items: Vec<String> = files.iter().map(item).collect();
     let list = Path::new(&env::var("OUT_DIR")?).join("library_files.rs");
     Ok(fs::write(list, format!("&[{}]", items.join(", ")))?)
 }
