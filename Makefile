@@ -20,12 +20,15 @@ rpath := $(if $(filter /usr,$(prefix)),,-Wl,-rpath,$${libdir})
 fill := sed -e 's/@VERSION@/$(version)/' -e 's/@SONAME@/$(soname)/' -e 's/@RPATH@/$(rpath)/' \
 	-e 's/@SYSTEM_LIBRARIES@/$(system_libraries)/'
 
-.PHONY: all install install-blitzmax header
+.PHONY: all install install-blitzmax header linux blitzmax-folder
 
 all:
 	$(CARGO) build --locked --profile $(PROFILE) --target-dir "$(CARGO_TARGET_DIR)" $(CARGO_FLAGS)
 
-install: all
+linux:
+	@test "$$(uname -s)" = Linux || { echo "this installs only on Linux: see docs/c.md" >&2; exit 2; }
+
+install: linux all
 	install -d "$(root)/bin" "$(root)/include" "$(root)/lib/pkgconfig" "$(root)/lib/cmake/ferry"
 	install -m 755 "$(built)/ferry" "$(root)/bin"
 	install -m 644 include/ferry.h "$(root)/include"
@@ -43,8 +46,10 @@ install: all
 
 module := $(BLITZMAX)/mod/ferry.mod/gpu.mod
 
-install-blitzmax: all
+blitzmax-folder:
 	@test -d "$(BLITZMAX)/mod" || { echo "BLITZMAX must name BlitzMax's folder" >&2; exit 2; }
+
+install-blitzmax: linux blitzmax-folder all
 	cp -R bindings/blitzmax/ferry.mod "$(BLITZMAX)/mod"
 	install -D -m 755 "$(built)/libferry.so" "$(module)/lib/linux_x64/$(soname)"
 	ln -sf $(soname) "$(module)/lib/linux_x64/libferry.so"

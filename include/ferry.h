@@ -183,7 +183,7 @@ typedef int32_t ferry_side;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// What `ferry_kernel_parameter_text` and `ferry_kernel_parameter_number` tell.
+// What can be asked of a parameter of a kernel or a score, as text or as a number.
 enum ferry_parameter_property
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : int32_t
@@ -197,7 +197,7 @@ enum ferry_parameter_property
   FERRY_PARAMETER_IS_BUFFER = 2,
   // 1 if it takes local memory.
   FERRY_PARAMETER_IS_LOCAL = 3,
-  // 1 if it is certain that the kernel does not write to this buffer.
+  // 1 if it is certain that nothing is written to this buffer.
   FERRY_PARAMETER_IS_READ_ONLY = 4,
   // The `ferry_type` of each lane, or 0 for a struct or `void`.
   FERRY_PARAMETER_TYPE = 5,
@@ -734,6 +734,15 @@ ferry_error *ferry_array_update(ferry_array *array,
                                 const char *operation,
                                 const ferry_array *right);
 
+// As `ferry_array_binary_number`, but in place.
+//
+// Ownership: unchanged.
+// Threading: any thread; queues the work, after compiling it on first use.
+ferry_error *ferry_array_update_number(ferry_array *array,
+                                       const char *operation,
+                                       ferry_type value_type,
+                                       const void *value);
+
 // Makes a lazy array of another type. A float loses its fraction to an integer, and saturates.
 //
 // Ownership: the caller frees `*result`.
@@ -905,10 +914,10 @@ ferry_error *ferry_array_histogram(const ferry_array *array,
 //
 // Ownership: the caller frees `*counts`.
 // Threading: any thread; queues the work, after compiling it on first use.
-ferry_error *ferry_array_histogram_edges(const ferry_array *array,
-                                         size_t count,
-                                         const double *edges,
-                                         ferry_array **counts);
+ferry_error *ferry_array_histogram_with_edges(const ferry_array *array,
+                                              size_t count,
+                                              const double *edges,
+                                              ferry_array **counts);
 
 // Reduces an array to one number, converted to the type of `*value`. The reductions are `sum`,
 // `product`, `min`, `max`, `argmin`, `argmax`, `count`, `any`, `all`, `norm` and `mean`.
@@ -1426,6 +1435,12 @@ ferry_error *ferry_lu_inverse(const ferry_lu *lu, ferry_matrix **inverse);
 // Threading: any thread; does not wait.
 ferry_error *ferry_lu_determinant(const ferry_lu *lu, double *determinant);
 
+// As `ferry_matrix_log_determinant`, for A.
+//
+// Ownership: unchanged.
+// Threading: any thread; does not wait.
+ferry_error *ferry_lu_log_determinant(const ferry_lu *lu, double *sign, double *logarithm);
+
 // Estimates A's condition number in the 1-norm.
 //
 // Ownership: unchanged.
@@ -1636,28 +1651,6 @@ ferry_error *ferry_queue_cancel(const ferry_queue *queue);
 // Threading: any thread; waits for the device.
 ferry_error *ferry_queue_finish(const ferry_queue *queue);
 
-// Checks source text that defines `score`. `options` may be null.
-//
-// Ownership: the caller frees `*score`.
-// Threading: any thread; waits for the compiler.
-ferry_error *ferry_score_build(const char *source,
-                               const ferry_build_options *options,
-                               ferry_score **score);
-
-// As `ferry_score_build`, from a file.
-//
-// Ownership: the caller frees `*score`.
-// Threading: any thread; waits for the compiler.
-ferry_error *ferry_score_build_file(const char *path,
-                                    const ferry_build_options *options,
-                                    ferry_score **score);
-
-// Tells the compiler's warnings, ready to print. Without any, the text is empty.
-//
-// Ownership: `*warnings` lives as long as `score`.
-// Threading: any thread; does not wait.
-ferry_error *ferry_score_warnings(const ferry_score *score, const char **warnings);
-
 // Makes a search of `count` indices from `start` on.
 //
 // Ownership: the caller frees `*search`.
@@ -1795,6 +1788,64 @@ ferry_error *ferry_outcome_device(const ferry_outcome *outcome,
                                   const char **id,
                                   uint64_t *points,
                                   const char **failure);
+
+// Checks source text that defines `score`. `options` may be null.
+//
+// Ownership: the caller frees `*score`.
+// Threading: any thread; waits for the compiler.
+ferry_error *ferry_score_build(const char *source,
+                               const ferry_build_options *options,
+                               ferry_score **score);
+
+// As `ferry_score_build`, from a file.
+//
+// Ownership: the caller frees `*score`.
+// Threading: any thread; waits for the compiler.
+ferry_error *ferry_score_build_file(const char *path,
+                                    const ferry_build_options *options,
+                                    ferry_score **score);
+
+// Tells the compiler's warnings, ready to print. Without any, the text is empty.
+//
+// Ownership: `*warnings` lives as long as `score`.
+// Threading: any thread; does not wait.
+ferry_error *ferry_score_warnings(const ferry_score *score, const char **warnings);
+
+// Tells the type that a score returns. A `bool` counts as `FERRY_UINT8`.
+//
+// Ownership: unchanged.
+// Threading: any thread; does not wait.
+ferry_error *ferry_score_result_type(const ferry_score *score, ferry_type *result_type);
+
+// Tells whether a score takes digits, and not an index.
+//
+// Ownership: unchanged.
+// Threading: any thread; does not wait.
+ferry_error *ferry_score_takes_digits(const ferry_score *score, int *takes_digits);
+
+// Counts a score's parameters after the point, each of which `ferry_search_args` must bind.
+//
+// Ownership: unchanged.
+// Threading: any thread; does not wait.
+ferry_error *ferry_score_parameter_count(const ferry_score *score, size_t *count);
+
+// Tells a property of a parameter that is text. The first parameter after the point has index 0.
+//
+// Ownership: `*text` lives as long as `score`.
+// Threading: any thread; does not wait.
+ferry_error *ferry_score_parameter_text(const ferry_score *score,
+                                        size_t index,
+                                        ferry_parameter_property property,
+                                        const char **text);
+
+// As `ferry_score_parameter_text`, for a property that is a number.
+//
+// Ownership: unchanged.
+// Threading: any thread; does not wait.
+ferry_error *ferry_score_parameter_number(const ferry_score *score,
+                                          size_t index,
+                                          ferry_parameter_property property,
+                                          uint64_t *number);
 
 // Shares `count` points from `start` on among a list of devices, as for `ferry_search_devices`,
 // until each point has been in one call of `function` that succeeded. Every chunk but the last is

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use ferry::array::Number;
-use ferry::linalg::{MatrixElement, Order};
+use ferry::linalg::{Layout, MatrixElement};
 use ferry::{Array, Device, DeviceKind, Matrix, Scalar, ScalarType};
 use ferry_runtime::support;
 
@@ -132,7 +132,7 @@ struct Contender<T: MatrixElement> {
 
 impl<T: MatrixElement + Number> Contender<T> {
     fn new(device: &Device, work: Work, n: usize, inputs: &[T]) -> Result<Self> {
-        let matrix = |elements| Matrix::from_slice(device, elements, n, n, Order::ColumnMajor);
+        let matrix = |elements| Matrix::from_slice(device, elements, n, n, Layout::ColumnMajor);
         let a = matrix(&inputs[..n * n])?;
         let b = if work == Work::Lu { a.clone() } else { matrix(&inputs[n * n..])? };
         Ok(Self { work, a, b, extra_bytes: Cell::new(0) })
@@ -143,7 +143,7 @@ impl<T: MatrixElement + Number> Contender<T> {
         if self.work == Work::Product {
             return seconds(|| Ok(self.a.matmul(&self.b).and_then(|_| queue.finish())?));
         }
-        let copy = Matrix::new(&self.a.array().copy()?, n, n, Order::ColumnMajor)?;
+        let copy = Matrix::new(&self.a.array().copy()?, n, n, Layout::ColumnMajor)?;
         queue.finish()?;
         let before = support::bytes_ever_taken(queue.device())?;
         let time = seconds(|| Ok(copy.into_lu().and_then(|_| queue.finish())?));

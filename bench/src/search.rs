@@ -34,7 +34,7 @@ fn twelve_digits(
     let terms: Vec<i32> = (0..12 * 12 + 11 * 12 * 12).map(|i| (hash(i) % 1000) as i32).collect();
     let (single, pair) = terms.split_at(12 * 12);
     let search = |digits: usize, radices: &[u64]| -> Result<Search> {
-        let score = Score::with_options(CHAIN, &BuildOptions::new().define("DIGITS", digits))?;
+        let score = Score::build_with(CHAIN, &BuildOptions::new().define("DIGITS", digits))?;
         let search = Search::new(&score, Space::digits(radices)?, Goal::Max);
         Ok(search.buffer("single", single)?.buffer("pair", pair)?)
     };
@@ -74,7 +74,7 @@ fn hashes(
     devices: &[Device],
     report: &mut Report,
 ) -> Result<()> {
-    let search = Search::new(&Score::new(HASH)?, Space::range(0..1 << bits)?, Goal::Max);
+    let search = Search::new(&Score::build(HASH)?, Space::range(0..1 << bits)?, Goal::Max);
     let job = peer.map(|peer| peer.load("hashes", 1 << bits, report)).transpose()?.flatten();
     let by_hand = job.map(|job| Result::Ok((job.sample(1)?, job.result()?))).transpose()?;
     for device in devices {

@@ -21,7 +21,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let pair = numbers(include_str!("pair.csv"))?;
 
     let source = Source::new("score.cl", include_str!("score.cl"));
-    let score = Score::with_options(source, &BuildOptions::new().define("DIGITS", digits))?;
+    let score = Score::build_with(source, &BuildOptions::new().define("DIGITS", digits))?;
     let running = Search::new(&score, Space::uniform(exact::RADIX as u64, digits)?, Goal::Max)
         .buffer("single", &single)?
         .buffer("pair", &pair)?

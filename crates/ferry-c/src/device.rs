@@ -125,7 +125,7 @@ pub unsafe extern "C" fn ferry_device_at(
     index: usize,
     device: *mut *mut ferry_device,
 ) -> *mut ferry_error {
-    guard(|| out!(device)?.give(nth(&listed(optional!(text, list)?)?, index, "devices")?))
+    guard(|| out!(device)?.give(nth(&listed(optional!(text, list)?)?, index, "device")?))
 }
 
 /// Tells a property that is text.

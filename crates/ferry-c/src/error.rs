@@ -173,6 +173,11 @@ mod tests {
     }
 
     #[test]
+    fn every_kind_of_error_has_a_code() {
+        assert_eq!(CODES.map(|(kind, _)| kind), ErrorKind::ALL);
+    }
+
+    #[test]
     fn a_zero_byte_does_not_end_a_message() {
         assert_eq!(&*invalid("a\0b").message, c"a\\0b");
     }

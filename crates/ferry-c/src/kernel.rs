@@ -1,52 +1,25 @@
-//! Kernels and their parameters.
+//! Kernels.
 
 use std::ffi::{CString, c_char};
 use std::mem::MaybeUninit;
 
-use bytemuck::CheckedBitPattern;
-use ferry::{DataType, Kernel, ParameterKind, Program};
+use ferry::{Kernel, Program};
 
 use crate::device::ferry_device;
-use crate::error::{c_string, ferry_error, guard, invalid};
-use crate::nth;
-use crate::types::ferry_type;
+use crate::error::{c_string, ferry_error, guard};
+use crate::parameters::{Parameters, ferry_parameter_property};
 
 /// A function that can be launched. It holds no arguments.
 pub struct ferry_kernel {
     pub kernel: Kernel,
     name: CString,
-    /// Each one's name and type name.
-    parameters: Vec<[CString; 2]>,
+    parameters: Parameters,
 }
-
-/// What `ferry_kernel_parameter_text` and `ferry_kernel_parameter_number` tell.
-#[derive(Clone, Copy, Debug, PartialEq, CheckedBitPattern)]
-#[repr(i32)]
-#[expect(dead_code, reason = "only C makes them")]
-pub enum ferry_parameter_property {
-    /// Text: its name.
-    FERRY_PARAMETER_NAME = 0,
-    /// Text: the type of the value or of what it points to, such as `float3` or `Particle`.
-    FERRY_PARAMETER_TYPE_NAME = 1,
-    /// 1 if it takes a buffer or an array.
-    FERRY_PARAMETER_IS_BUFFER = 2,
-    /// 1 if it takes local memory.
-    FERRY_PARAMETER_IS_LOCAL = 3,
-    /// 1 if it is certain that the kernel does not write to this buffer.
-    FERRY_PARAMETER_IS_READ_ONLY = 4,
-    /// The `ferry_type` of each lane, or 0 for a struct or `void`.
-    FERRY_PARAMETER_TYPE = 5,
-    /// The lanes of a vector, and otherwise 1.
-    FERRY_PARAMETER_LANES = 6,
-    /// The size of the value or of one element, padding included.
-    FERRY_PARAMETER_BYTES = 7,
-}
-use ferry_parameter_property::*;
 
 impl From<Kernel> for ferry_kernel {
     fn from(kernel: Kernel) -> Self {
-        let names = kernel.parameters().iter().map(|p| [p.name(), p.type_name()].map(c_string));
-        Self { name: c_string(kernel.name()), parameters: names.collect(), kernel }
+        let parameters = Parameters::new(kernel.parameters());
+        Self { name: c_string(kernel.name()), parameters, kernel }
     }
 }
 
@@ -112,7 +85,7 @@ pub unsafe extern "C" fn ferry_kernel_parameter_count(
     kernel: *const ferry_kernel,
     count: *mut usize,
 ) -> *mut ferry_error {
-    guard(|| out!(count)?.set(handle!(kernel)?.parameters.len()))
+    guard(|| out!(count)?.set(handle!(kernel)?.parameters.count()))
 }
 
 /// Tells a property of a parameter that is text.
@@ -126,15 +99,7 @@ pub unsafe extern "C" fn ferry_kernel_parameter_text(
     property: MaybeUninit<ferry_parameter_property>,
     text: *mut *const c_char,
 ) -> *mut ferry_error {
-    guard(|| {
-        let text = out!(text)?;
-        let [name, type_name] = nth(&handle!(kernel)?.parameters, index, "parameters")?;
-        text.set(match choice!(property)? {
-            FERRY_PARAMETER_NAME => name.as_ptr(),
-            FERRY_PARAMETER_TYPE_NAME => type_name.as_ptr(),
-            other => return Err(invalid(format!("{other:?} is a number, not text"))),
-        })
-    })
+    guard(|| out!(text)?.set(handle!(kernel)?.parameters.text(index, choice!(property)?)?))
 }
 
 /// Tells a property of a parameter that is a number.
@@ -148,21 +113,5 @@ pub unsafe extern "C" fn ferry_kernel_parameter_number(
     property: MaybeUninit<ferry_parameter_property>,
     number: *mut u64,
 ) -> *mut ferry_error {
-    guard(|| {
-        let number = out!(number)?;
-        let parameter = nth(handle!(kernel)?.kernel.parameters(), index, "parameters")?;
-        let (scalar, lanes) = match parameter.data_type() {
-            DataType::Number { scalar, lanes } => (ferry_type::from(scalar) as u64, lanes),
-            _ => (0, 1),
-        };
-        number.set(match choice!(property)? {
-            FERRY_PARAMETER_IS_BUFFER => (parameter.kind() == ParameterKind::Buffer).into(),
-            FERRY_PARAMETER_IS_LOCAL => (parameter.kind() == ParameterKind::Local).into(),
-            FERRY_PARAMETER_IS_READ_ONLY => parameter.is_read_only().into(),
-            FERRY_PARAMETER_TYPE => scalar,
-            FERRY_PARAMETER_LANES => lanes.into(),
-            FERRY_PARAMETER_BYTES => parameter.data_type().bytes() as u64,
-            other => return Err(invalid(format!("{other:?} is text, not a number"))),
-        })
-    })
+    guard(|| out!(number)?.set(handle!(kernel)?.parameters.number(index, choice!(property)?)?))
 }

@@ -20,6 +20,7 @@ mod event;
 mod kernel;
 mod launch;
 mod linalg;
+mod parameters;
 mod program;
 mod queue;
 mod search;
@@ -46,10 +47,10 @@ pub extern "C" fn ferry_version() -> *const c_char {
 }
 
 fn nth<'a, T>(items: &'a [T], index: usize, what: &str) -> Result<&'a T> {
-    let count = items.len();
-    items
-        .get(index)
-        .ok_or_else(|| invalid(format!("`index` is {index}, and there are {count} {what}")))
+    let (count, plural) = (items.len(), if items.len() == 1 { "" } else { "s" });
+    let missing =
+        || invalid(format!("`index` is {index}, and the list has {count} {what}{plural}"));
+    items.get(index).ok_or_else(missing)
 }
 
 fn span(start: usize, count: usize) -> Result<Range<usize>> {

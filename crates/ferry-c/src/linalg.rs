@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 use std::sync::OnceLock;
 
 use bytemuck::CheckedBitPattern;
-use ferry::linalg::{Lu, Matrix, Order, Solution, Warning};
+use ferry::linalg::{Layout, Lu, Matrix, Solution, Warning};
 
 use crate::array::ferry_array;
 use crate::error::{c_string, ferry_error, guard, invalid};
@@ -33,7 +33,7 @@ pub enum ferry_layout {
 }
 use ferry_layout::*;
 
-impl From<ferry_layout> for Order {
+impl From<ferry_layout> for Layout {
     fn from(layout: ferry_layout) -> Self {
         match layout {
             FERRY_ROW_MAJOR => Self::RowMajor,
@@ -97,7 +97,7 @@ pub unsafe extern "C" fn ferry_matrix_shape(
         let matrix = &handle!(matrix)?.matrix;
         rows.set(matrix.rows())?;
         columns.set(matrix.columns())?;
-        layout.set(if matrix.order() == Order::RowMajor {
+        layout.set(if matrix.layout() == Layout::RowMajor {
             FERRY_ROW_MAJOR
         } else {
             FERRY_COLUMN_MAJOR
@@ -117,7 +117,7 @@ pub unsafe extern "C" fn ferry_matrix_array(
 ) -> *mut ferry_error {
     guard(|| {
         out!(array)?
-            .give(handle!(matrix)?.matrix.in_order(choice!(layout)?.into())?.array().clone())
+            .give(handle!(matrix)?.matrix.in_layout(choice!(layout)?.into())?.array().clone())
     })
 }
 
@@ -290,6 +290,23 @@ pub unsafe extern "C" fn ferry_lu_determinant(
     determinant: *mut f64,
 ) -> *mut ferry_error {
     guard(|| out!(determinant)?.set(handle!(lu)?.lu.determinant()))
+}
+
+/// As `ferry_matrix_log_determinant`, for A.
+///
+/// Ownership: unchanged.
+/// Threading: any thread; does not wait.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ferry_lu_log_determinant(
+    lu: *const ferry_lu,
+    sign: *mut f64,
+    logarithm: *mut f64,
+) -> *mut ferry_error {
+    guard(|| {
+        let (sign, logarithm) = (out!(sign)?, out!(logarithm)?);
+        let found = handle!(lu)?.lu.log_determinant();
+        sign.set(found.0).and(logarithm.set(found.1))
+    })
 }
 
 /// Estimates A's condition number in the 1-norm.

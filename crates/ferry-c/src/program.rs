@@ -229,9 +229,7 @@ pub unsafe extern "C" fn ferry_program_kernel_at(
     index: usize,
     kernel: *mut *mut ferry_kernel,
 ) -> *mut ferry_error {
-    guard(|| {
-        out!(kernel)?.give(nth(handle!(program)?.program.kernels(), index, "kernels")?.clone())
-    })
+    guard(|| out!(kernel)?.give(nth(handle!(program)?.program.kernels(), index, "kernel")?.clone()))
 }
 
 /// Compiles for a typical device of a back end such as `cuda`, with no device or driver needed.

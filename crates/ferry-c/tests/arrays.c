@@ -57,7 +57,8 @@ static void computing(void) {
     HOLDS(b, 0, 2, 6);
     OK(ferry_array_select(b, a, INTS(-1), &b));
     HOLDS(b, -1, 4, 9);
-    OK(ferry_array_update(a, "subtract", INTS(1)));
+    OK(ferry_array_update(a, "subtract", INTS(3)));
+    OK(ferry_array_update_number(a, "add", FERRY_INT32, &TWO));
     OK(ferry_array_cast(a, FERRY_FLOAT, &b));
     OK(ferry_array_binary_number(b, "divide", FERRY_DOUBLE, &(double){2}, &b));
     OK(ferry_array_type(b, &type));
@@ -91,7 +92,7 @@ static void rearranging(void) {
     HOLDS(b, 2);
     OK(ferry_array_histogram(a, 2, 0, 8, &b));
     HOLDS(b, 1, 2);
-    OK(ferry_array_histogram_edges(a, 3, (double[]){0, 6, 9}, &b));
+    OK(ferry_array_histogram_with_edges(a, 3, (double[]){0, 6, 9}, &b));
     HOLDS(b, 2, 1);
 
     size_t count;
@@ -185,6 +186,8 @@ static void matrices(void) {
     OK(ferry_lu_row_order(lu, 2, order));
     OK(ferry_lu_determinant(lu, &number));
     CHECK(order[0] == 1 && is_near(number, -4));
+    OK(ferry_lu_log_determinant(lu, &sign, &number));
+    CHECK(sign == -1 && is_near(number, 1.386294));
     OK(ferry_lu_in_place(a, &lu));
     HOLDS(by_rows(a), 4, 4, 0.25, 1);
 

@@ -26,7 +26,7 @@ static void devices_and_programs(void) {
     ferry_device *device = (ferry_device *)&device;
     FAILS(ferry_device_open("cpu:7", &device), NO_DEVICE, "cpu:7");
     CHECK(device == NULL);
-    FAILS(ferry_device_at("cpu", 1, &device), INVALID_ARGUMENT, "there are 1 devices");
+    FAILS(ferry_device_at("cpu", 1, &device), INVALID_ARGUMENT, "the list has 1 device");
     const char *text;
     uint64_t number;
     FAILS(ferry_device_text(NULL, FERRY_DEVICE_IS_GPU, &text), INVALID_ARGUMENT, "not text");

@@ -26,6 +26,30 @@ static ferry_search *search_for(ferry_goal goal, uint64_t count, int offset) {
     return search;
 }
 
+static void signatures(void) {
+    ferry_score *score;
+    ferry_type type;
+    int takes_digits;
+    size_t count;
+    const char *name;
+    uint64_t is_buffer;
+    OK(ferry_score_build(SOURCE, NULL, &score));
+    OK(ferry_score_result_type(score, &type));
+    OK(ferry_score_takes_digits(score, &takes_digits));
+    OK(ferry_score_parameter_count(score, &count));
+    OK(ferry_score_parameter_text(score, 0, FERRY_PARAMETER_NAME, &name));
+    OK(ferry_score_parameter_number(score, 1, FERRY_PARAMETER_IS_BUFFER, &is_buffer));
+    CHECK(type == FERRY_INT32 && !takes_digits && count == 2);
+    CHECK(!strcmp(name, "offset") && is_buffer);
+    FAILS(ferry_score_parameter_text(score, 2, FERRY_PARAMETER_NAME, &name), INVALID_ARGUMENT,
+          "`index` is 2");
+
+    OK(ferry_score_build("bool score(const uint *digit) { return true; }", NULL, &score));
+    OK(ferry_score_result_type(score, &type));
+    OK(ferry_score_takes_digits(score, &takes_digits));
+    CHECK(type == FERRY_UINT8 && takes_digits);
+}
+
 static void searches(void) {
     FILE *file = fopen("score.cl", "w");
     CHECK(file && fputs(SOURCE, file) >= 0 && fclose(file) == 0);
@@ -102,6 +126,7 @@ static void splits(void) {
 }
 
 int main(void) {
+    signatures();
     searches();
     splits();
     return EXIT_SUCCESS;

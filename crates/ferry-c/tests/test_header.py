@@ -84,3 +84,12 @@ class BlitzMax(unittest.TestCase):
     def test_each_function_is_wrapped(self):
         others = "".join(p.read_text() for p in MODULE.glob("*.bmx") if p.name != "common.bmx")
         self.assertEqual([name for name in NAMES if name + "(" not in others], [])
+
+    def test_each_public_method_has_a_comment(self):
+        for name in re.findall(r'Include "(.*)"', (MODULE / "gpu.bmx").read_text()):
+            public = re.split(r"(?m)^\s*Private$", (MODULE / name).read_text())[0]
+            for body in re.findall(r"(?ms)^Type .*?^End Type", public):
+                method = r"\t(?:Method|Function) (\w+)"
+                # Overloads share one.
+                bare = set(re.findall(method, body)) - set(re.findall(r"\t' .*\n" + method, body))
+                self.assertEqual(bare - {"New", "Free", "ToString"}, set(), name)

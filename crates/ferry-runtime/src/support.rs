@@ -28,6 +28,11 @@ pub fn no_thread(cause: std::io::Error) -> Error {
     Error::no_thread(cause)
 }
 
+/// The error for a panic that was caught.
+pub fn from_panic(payload: Box<dyn std::any::Any + Send>) -> Error {
+    Error::from_panic(payload)
+}
+
 /// An error in a child that was forked after Ferry's first use.
 pub fn require_original_process() -> Result<()> {
     crate::process::require_original()

@@ -1,13 +1,15 @@
 Rem
 bbdoc: Numbers of one type on a device. Operators give lazy arrays, which are computed in one kernel.
 End Rem
-Type TFerryArray Extends TFerryElements
+Type TFerryArray Extends TFerryReducible
+	' An array of zeros.
 	Function Zeros:TFerryArray(dataType:EFerryType, count:Long, device:TFerryDevice = Null)
 		Local result:TFerryArray = New TFerryArray
 		FerryCheck(ferry_array_zeros(FerryHandle(device), dataType.Ordinal(), FerrySize(count), result.handle), device)
 		Return result
 	End Function
 
+	' Uniform integers of every value, or floats from 0 up to but not 1. A seed gives the same on every device.
 	Function Random:TFerryArray(dataType:EFerryType, count:Long, seed:Long, device:TFerryDevice = Null)
 		Local result:TFerryArray = New TFerryArray
 		FerryCheck(ferry_array_random(FerryHandle(device), dataType.Ordinal(), FerrySize(count), ULong(seed), result.handle), device)
@@ -32,6 +34,7 @@ Type TFerryArray Extends TFerryElements
 		Return result
 	End Function
 
+	' A new array with the elements of each part in turn.
 	Function Concatenate:TFerryArray(parts:TFerryArray[])
 		Local handles:Byte Ptr[] = New Byte Ptr[parts.Length]
 		For Local i:Int = 0 Until parts.Length
@@ -42,6 +45,7 @@ Type TFerryArray Extends TFerryElements
 		Return result
 	End Function
 
+	' The queue that its operations use.
 	Method Queue:TFerryQueue()
 		Local result:TFerryQueue = New TFerryQueue
 		FerryCheck(ferry_array_queue(Pointer(), result.handle), Self)
@@ -76,58 +80,70 @@ Type TFerryArray Extends TFerryElements
 		Return result
 	End Method
 
+	' A new array with the same values.
 	Method Copy:TFerryArray()
 		Local result:TFerryArray = New TFerryArray
 		FerryCheck(ferry_array_copy(Pointer(), result.handle), Self)
 		Return result
 	End Method
 
+	' As Copy, on any device.
 	Method CopyTo:TFerryArray(device:TFerryDevice)
 		Local result:TFerryArray = New TFerryArray
 		FerryCheck(ferry_array_copy_to(Pointer(), FerryHandle(device), result.handle), Self, device)
 		Return result
 	End Method
 
+	' A new array: as many of these elements as fit, and then zeros.
 	Method Resized:TFerryArray(count:Long)
 		Local result:TFerryArray = New TFerryArray
 		FerryCheck(ferry_array_resized(Pointer(), FerrySize(count), result.handle), Self)
 		Return result
 	End Method
 
+	' Overwrites the elements with those of an array of as many, or of one.
 	Method Assign(values:TFerryArray)
 		FerryCheck(ferry_array_assign(Pointer(), FerryHandle(values)), Self, values)
 	End Method
 
+	' Copies a range to another place in the array. The two may overlap.
 	Method Move(start:Long, count:Long, target:Long)
 		FerryCheck(ferry_array_move(Pointer(), FerrySize(start), FerrySize(count), FerrySize(target)), Self)
 	End Method
 
+	' Exchanges two elements.
 	Method Swap(first:Long, second:Long)
 		FerryCheck(ferry_array_swap(Pointer(), FerrySize(first), FerrySize(second)), Self)
 	End Method
 
+	' Exchanges two ranges, which cannot overlap.
 	Method SwapRanges(first:Long, count:Long, second:Long)
 		FerryCheck(ferry_array_swap_ranges(Pointer(), FerrySize(first), FerrySize(count), FerrySize(second)), Self)
 	End Method
 
+	' Exchanges element first[i] with element second[i], for every i.
 	Method SwapPairs(first:TFerryArray, second:TFerryArray)
 		FerryCheck(ferry_array_swap_pairs(Pointer(), FerryHandle(first), FerryHandle(second)), Self, first, second)
 	End Method
 
+	' In place.
 	Method Reverse()
 		FerryCheck(ferry_array_reverse(Pointer()), Self)
 	End Method
 
+	' Moves each element toward the end, in place. Those that pass an end come in at the other.
 	Method Rotate(places:Long)
 		FerryCheck(ferry_array_rotate(Pointer(), places), Self)
 	End Method
 
+	' A new array of the elements at these indices.
 	Method Gather:TFerryArray(indices:TFerryArray)
 		Local result:TFerryArray = New TFerryArray
 		FerryCheck(ferry_array_gather(Pointer(), FerryHandle(indices), result.handle), Self, indices)
 		Return result
 	End Method
 
+	' Sets the element at indices[i] to values[i]. Where an index is repeated, its last value stays.
 	Method Scatter(indices:TFerryArray, values:TFerryArray)
 		FerryCheck(ferry_array_scatter(Pointer(), FerryHandle(indices), FerryHandle(values)), Self, indices, values)
 	End Method
@@ -163,6 +179,15 @@ Type TFerryArray Extends TFerryElements
 		FerryCheck(ferry_array_update(Pointer(), FerryUtf8(operation), FerryHandle(other)), Self, other)
 	End Method
 
+	Method Update(operation:String, other:Double)
+		FerryCheck(ferry_array_update_number(Pointer(), FerryUtf8(operation), FERRY_DOUBLE, Varptr other), Self)
+	End Method
+
+	Method Update(operation:String, other:Long)
+		FerryCheck(ferry_array_update_number(Pointer(), FerryUtf8(operation), FERRY_INT64, Varptr other), Self)
+	End Method
+
+	' A lazy array of another type. A float loses its fraction to an integer, and saturates.
 	Method Cast:TFerryArray(dataType:EFerryType)
 		Local result:TFerryArray = New TFerryArray
 		FerryCheck(ferry_array_cast(Pointer(), dataType.Ordinal(), result.handle), Self)
@@ -176,6 +201,7 @@ Type TFerryArray Extends TFerryElements
 		Return result
 	End Method
 
+	' Each is Apply with its operation.
 	Method Operator +:TFerryArray(other:TFerryArray)
 		Return Apply("add", other)
 	End Method
@@ -224,84 +250,7 @@ Type TFerryArray Extends TFerryElements
 		Return Apply("divide", other)
 	End Method
 
-	' A reduction is sum, product, min, max, argmin, argmax, count, any, all, norm or mean.
-	Method Reduce:Double(reduction:String)
-		Local result:Double
-		FerryCheck(ferry_array_reduce(Pointer(), FerryUtf8(reduction), FERRY_DOUBLE, Varptr result), Self)
-		Return result
-	End Method
-
-	Method ReduceLong:Long(reduction:String)
-		Local result:Long
-		FerryCheck(ferry_array_reduce(Pointer(), FerryUtf8(reduction), FERRY_INT64, Varptr result), Self)
-		Return result
-	End Method
-
-	' The expression combines a and b, and must be associative.
-	Method ReduceWith:Double(expression:String, initial:Double)
-		Local result:Double
-		FerryCheck(ferry_array_reduce_with(Pointer(), FerryUtf8(expression), FERRY_DOUBLE, Varptr initial, Varptr result), Self)
-		Return result
-	End Method
-
-	Method ReduceLongWith:Long(expression:String, initial:Long)
-		Local result:Long
-		FerryCheck(ferry_array_reduce_with(Pointer(), FerryUtf8(expression), FERRY_INT64, Varptr initial, Varptr result), Self)
-		Return result
-	End Method
-
-	Method Sum:Double()
-		Return Reduce("sum")
-	End Method
-
-	Method Dot:Double(other:TFerryArray)
-		Local result:Double
-		FerryCheck(ferry_array_dot(Pointer(), FerryHandle(other), FERRY_DOUBLE, Varptr result), Self, other)
-		Return result
-	End Method
-
-	Method StartReduce:TFerryPending(reduction:String)
-		Local result:TFerryPending = New TFerryPending
-		FerryCheck(ferry_array_start_reduce(Pointer(), FerryUtf8(reduction), result.handle), Self)
-		Return result
-	End Method
-
-	Method StartReduceWith:TFerryPending(expression:String, initial:Double)
-		Local result:TFerryPending = New TFerryPending
-		FerryCheck(ferry_array_start_reduce_with(Pointer(), FerryUtf8(expression), FERRY_DOUBLE, Varptr initial, result.handle), Self)
-		Return result
-	End Method
-
-	Method StartDot:TFerryPending(other:TFerryArray)
-		Local result:TFerryPending = New TFerryPending
-		FerryCheck(ferry_array_start_dot(Pointer(), FerryHandle(other), result.handle), Self, other)
-		Return result
-	End Method
-
-	Method InclusiveScan:TFerryArray()
-		Local result:TFerryArray = New TFerryArray
-		FerryCheck(ferry_array_inclusive_scan(Pointer(), result.handle), Self)
-		Return result
-	End Method
-
-	Method InclusiveScan:TFerryArray(expression:String)
-		Local result:TFerryArray = New TFerryArray
-		FerryCheck(ferry_array_inclusive_scan_with(Pointer(), FerryUtf8(expression), result.handle), Self)
-		Return result
-	End Method
-
-	Method ExclusiveScan:TFerryArray()
-		Local result:TFerryArray = New TFerryArray
-		FerryCheck(ferry_array_exclusive_scan(Pointer(), result.handle), Self)
-		Return result
-	End Method
-
-	Method ExclusiveScan:TFerryArray(expression:String, initial:Double)
-		Local result:TFerryArray = New TFerryArray
-		FerryCheck(ferry_array_exclusive_scan_with(Pointer(), FerryUtf8(expression), FERRY_DOUBLE, Varptr initial, result.handle), Self)
-		Return result
-	End Method
-
+	' A new array of the elements whose mask is not zero.
 	Method Filter:TFerryArray(mask:TFerryArray)
 		Local result:TFerryArray = New TFerryArray
 		FerryCheck(ferry_array_filter(Pointer(), FerryHandle(mask), result.handle), Self, mask)
@@ -316,22 +265,26 @@ Type TFerryArray Extends TFerryElements
 		Return result
 	End Method
 
+	' A new array of the distinct elements, in ascending order.
 	Method Unique:TFerryArray()
 		Local result:TFerryArray = New TFerryArray
 		FerryCheck(ferry_array_unique(Pointer(), result.handle), Self)
 		Return result
 	End Method
 
+	' In place. NaNs come last, and equal elements keep their order.
 	Method Sort(order:EFerryOrder = EFerryOrder.Ascending)
 		FerryCheck(ferry_array_sort(Pointer(), order.Ordinal()), Self)
 	End Method
 
+	' As Sort, into a new array.
 	Method Sorted:TFerryArray(order:EFerryOrder = EFerryOrder.Ascending)
 		Local result:TFerryArray = New TFerryArray
 		FerryCheck(ferry_array_sorted(Pointer(), order.Ordinal(), result.handle), Self)
 		Return result
 	End Method
 
+	' The index of each element of the sorted array, as Int64.
 	Method ArgSort:TFerryArray(order:EFerryOrder = EFerryOrder.Ascending)
 		Local result:TFerryArray = New TFerryArray
 		FerryCheck(ferry_array_argsort(Pointer(), order.Ordinal(), result.handle), Self)
@@ -343,12 +296,14 @@ Type TFerryArray Extends TFerryElements
 		FerryCheck(ferry_array_sort_by_key(Pointer(), FerryHandle(values), order.Ordinal()), Self, values)
 	End Method
 
+	' The index at which each value would go into this ascending array, as Int64.
 	Method SearchSorted:TFerryArray(values:TFerryArray, side:EFerrySide = EFerrySide.Left)
 		Local result:TFerryArray = New TFerryArray
 		FerryCheck(ferry_array_searchsorted(Pointer(), FerryHandle(values), side.Ordinal(), result.handle), Self, values)
 		Return result
 	End Method
 
+	' The count in each bin, as Int64. Only the last bin includes its upper edge.
 	Method Histogram:TFerryArray(bins:Long, low:Double, high:Double)
 		Local result:TFerryArray = New TFerryArray
 		FerryCheck(ferry_array_histogram(Pointer(), FerrySize(bins), low, high, result.handle), Self)
@@ -357,40 +312,7 @@ Type TFerryArray Extends TFerryElements
 
 	Method Histogram:TFerryArray(edges:Double[])
 		Local result:TFerryArray = New TFerryArray
-		FerryCheck(ferry_array_histogram_edges(Pointer(), FerrySize(edges.Length), edges, result.handle), Self)
-		Return result
-	End Method
-End Type
-
-Rem
-bbdoc: A number that a device is working out.
-End Rem
-Type TFerryPending Extends TFerryObject
-	Method Event:TFerryEvent()
-		Local result:TFerryEvent = New TFerryEvent
-		FerryCheck(ferry_pending_event(Pointer(), result.handle), Self)
-		Return result
-	End Method
-
-	Method Progress:Double()
-		Local result:Double
-		FerryCheck(ferry_pending_progress(Pointer(), result), Self)
-		Return result
-	End Method
-
-	Method Cancel()
-		FerryCheck(ferry_pending_cancel(Pointer()), Self)
-	End Method
-
-	Method Wait:Double()
-		Local result:Double
-		FerryCheck(ferry_pending_read(Pointer(), FERRY_DOUBLE, Varptr result), Self)
-		Return result
-	End Method
-
-	Method WaitLong:Long()
-		Local result:Long
-		FerryCheck(ferry_pending_read(Pointer(), FERRY_INT64, Varptr result), Self)
+		FerryCheck(ferry_array_histogram_with_edges(Pointer(), FerrySize(edges.Length), edges, result.handle), Self)
 		Return result
 	End Method
 End Type

@@ -35,28 +35,34 @@ Type TFerryDevice Extends TFerryObject
 		Return Long(result)
 	End Method
 
+	' Such as "cuda:0".
 	Method Id:String()
 		Return Text(FERRY_DEVICE_ID)
 	End Method
 
+	' The maker's name for it.
 	Method Name:String()
 		Return Text(FERRY_DEVICE_NAME)
 	End Method
 
+	' False for the processor, and for a GPU that is emulated on it.
 	Method IsGpu:Int()
 		Return Number(FERRY_DEVICE_IS_GPU) <> 0
 	End Method
 
+	' Whether kernels can use double.
 	Method HasDoubles:Int()
 		Return Number(FERRY_DEVICE_HAS_DOUBLES) <> 0
 	End Method
 
+	' Whether both are one card, or both the processor, whichever back ends reach them.
 	Method IsSameHardware:Int(other:TFerryDevice)
 		Local result:Int
 		FerryCheck(ferry_device_is_same_hardware(Pointer(), FerryHandle(other), result), Self, other)
 		Return result
 	End Method
 
+	' The queue that is used where none is given.
 	Method DefaultQueue:TFerryQueue()
 		Local result:TFerryQueue = New TFerryQueue
 		FerryCheck(ferry_device_queue(Pointer(), result.handle), Self)

@@ -10,18 +10,21 @@ Type TFerryQueue Extends TFerryObject
 		Return result
 	End Function
 
+	' The device that runs its commands.
 	Method Device:TFerryDevice()
 		Local result:TFerryDevice = New TFerryDevice
 		FerryCheck(ferry_queue_device(Pointer(), result.handle), Self)
 		Return result
 	End Method
 
+	' As given to Create.
 	Method Priority:EFerryPriority()
 		Local result:Int
 		FerryCheck(ferry_queue_priority(Pointer(), result), Self)
 		Return EFerryPriority(result)
 	End Method
 
+	' As given to Create.
 	Method Share:Double()
 		Local result:Double
 		FerryCheck(ferry_queue_share(Pointer(), result), Self)
@@ -40,10 +43,12 @@ Type TFerryQueue Extends TFerryObject
 		Return result
 	End Method
 
+	' Cancels all the commands given so far.
 	Method Cancel()
 		FerryCheck(ferry_queue_cancel(Pointer()), Self)
 	End Method
 
+	' Waits for all the commands given so far, and throws the first error that no other call has.
 	Method Finish()
 		FerryCheck(ferry_queue_finish(Pointer()), Self)
 	End Method
@@ -53,6 +58,7 @@ Rem
 bbdoc: Tells when a command has finished. If that has failed, Wait and IsDone throw its error.
 End Rem
 Type TFerryEvent Extends TFerryObject
+	' Waits until the command is over.
 	Method Wait()
 		FerryCheck(ferry_event_wait(Pointer()), Self)
 	End Method
@@ -64,12 +70,14 @@ Type TFerryEvent Extends TFerryObject
 		Return result
 	End Method
 
+	' Asks without waiting.
 	Method IsDone:Int()
 		Local result:Int
 		FerryCheck(ferry_event_is_done(Pointer(), result), Self)
 		Return result
 	End Method
 
+	' Stops the command at the end of its running slices. It then fails, as do those that depend on it.
 	Method Cancel()
 		FerryCheck(ferry_event_cancel(Pointer()), Self)
 	End Method

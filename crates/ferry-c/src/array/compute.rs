@@ -95,6 +95,23 @@ pub unsafe extern "C" fn ferry_array_update(
     guard(|| Ok(handle!(array)?.0.update(text!(operation)?.parse()?, &handle!(right)?.0)?))
 }
 
+/// As `ferry_array_binary_number`, but in place.
+///
+/// Ownership: unchanged.
+/// Threading: any thread; queues the work, after compiling it on first use.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ferry_array_update_number(
+    array: *mut ferry_array,
+    operation: *const c_char,
+    value_type: MaybeUninit<ferry_type>,
+    value: *const c_void,
+) -> *mut ferry_error {
+    guard(|| {
+        let right = adaptable(number!(value_type, value)?);
+        Ok(handle!(array)?.0.update(text!(operation)?.parse()?, right)?)
+    })
+}
+
 /// Makes a lazy array of another type. A float loses its fraction to an integer, and saturates.
 ///
 /// Ownership: the caller frees `*result`.

@@ -131,7 +131,7 @@ pub unsafe extern "C" fn ferry_array_histogram(
 /// Ownership: the caller frees `*counts`.
 /// Threading: any thread; queues the work, after compiling it on first use.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ferry_array_histogram_edges(
+pub unsafe extern "C" fn ferry_array_histogram_with_edges(
     array: *const ferry_array,
     count: usize,
     edges: *const f64,

@@ -1,30 +1,24 @@
 //! Searches.
 
 mod outcome;
+mod score;
 mod split;
 
-use std::ffi::{CString, c_char};
+use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
 use bytemuck::CheckedBitPattern;
-use ferry::search::{Goal, Running, Score, Search, Space};
-use ferry::{Device, Source};
+use ferry::Device;
+use ferry::search::{Goal, Running, Search, Space};
 
 use self::outcome::ferry_outcome;
+use self::score::ferry_score;
 use crate::args::{ferry_args, with_named};
 use crate::device::or_default;
 use crate::duration;
 use crate::error::{Result, ferry_error, guard};
-use crate::program::{build_options, ferry_build_options, lines, named_source};
 use crate::queue::ferry_queue_options;
 use crate::settings::Settings;
-
-/// A function in OpenCL C: `T score(ulong index, ...)` for a range, or
-/// `T score(const uint *digit, ...)` for digits.
-pub struct ferry_score {
-    score: Score,
-    warnings: CString,
-}
 
 /// A problem, and where and how to work on it.
 pub struct ferry_search(Settings<Search>);
@@ -49,12 +43,6 @@ pub enum ferry_goal {
     FERRY_GOAL_FIRST = 4,
 }
 
-impl From<Score> for ferry_score {
-    fn from(score: Score) -> Self {
-        Self { warnings: lines(score.warnings()), score }
-    }
-}
-
 impl ferry_search {
     fn new(score: &ferry_score, space: Space, goal: ferry_goal) -> Result<Self> {
         let goal = match goal {
@@ -73,53 +61,6 @@ fn listed_or_default(list: Option<&str>) -> Result<Vec<Device>> {
         Some(list) => Ok(ferry::search::devices(list)?),
         None => Ok(vec![or_default(None)?.device.clone()]),
     }
-}
-
-/// Checks source text that defines `score`. `options` may be null.
-///
-/// Ownership: the caller frees `*score`.
-/// Threading: any thread; waits for the compiler.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn ferry_score_build(
-    source: *const c_char,
-    options: *const ferry_build_options,
-    score: *mut *mut ferry_score,
-) -> *mut ferry_error {
-    guard(|| {
-        let (score, options) = (out!(score)?, optional!(handle, options)?);
-        score.give(Score::with_options(
-            named_source(&source_text!(source)?, options),
-            &build_options(options),
-        )?)
-    })
-}
-
-/// As `ferry_score_build`, from a file.
-///
-/// Ownership: the caller frees `*score`.
-/// Threading: any thread; waits for the compiler.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn ferry_score_build_file(
-    path: *const c_char,
-    options: *const ferry_build_options,
-    score: *mut *mut ferry_score,
-) -> *mut ferry_error {
-    guard(|| {
-        let (score, options) = (out!(score)?, build_options(optional!(handle, options)?));
-        score.give(Score::with_options(Source::from_file(path!(path)?)?, &options)?)
-    })
-}
-
-/// Tells the compiler's warnings, ready to print. Without any, the text is empty.
-///
-/// Ownership: `*warnings` lives as long as `score`.
-/// Threading: any thread; does not wait.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn ferry_score_warnings(
-    score: *const ferry_score,
-    warnings: *mut *const c_char,
-) -> *mut ferry_error {
-    guard(|| out!(warnings)?.set(handle!(score)?.warnings.as_ptr()))
 }
 
 /// Makes a search of `count` indices from `start` on.

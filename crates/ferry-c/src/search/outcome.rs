@@ -134,7 +134,7 @@ pub unsafe extern "C" fn ferry_outcome_point(
 ) -> *mut ferry_error {
     guard(|| {
         let (place, store) = (out!(place)?, number_out!(score_type, score)?);
-        let point = nth(&handle!(outcome)?.best, index, "points")?;
+        let point = nth(&handle!(outcome)?.best, index, "point")?;
         store(point.value).and_then(|()| place.set(point.index))
     })
 }
@@ -151,7 +151,7 @@ pub unsafe extern "C" fn ferry_outcome_digits(
     digits: *mut u32,
 ) -> *mut ferry_error {
     guard(|| {
-        let own = &nth(&handle!(outcome)?.best, index, "points")?.digits;
+        let own = &nth(&handle!(outcome)?.best, index, "point")?.digits;
         if count != own.len() {
             return Err(invalid(format!(
                 "a point has {} digits, and `count` is {count}",
@@ -177,7 +177,7 @@ pub unsafe extern "C" fn ferry_outcome_device(
 ) -> *mut ferry_error {
     guard(|| {
         let (id, points, failure) = (out!(id)?, out!(points)?, out!(failure)?);
-        let worker = nth(&handle!(outcome)?.workers, index, "devices")?;
+        let worker = nth(&handle!(outcome)?.workers, index, "device")?;
         id.set(worker.id.as_ptr())?;
         points.set(worker.points)?;
         failure.set(worker.failure.as_ptr())

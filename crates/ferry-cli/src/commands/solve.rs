@@ -101,14 +101,14 @@ fn upload(queue: &Queue, mut host: HostMatrix, path: &Path, as_floats: bool) -> 
         return Err(about(path, fault));
     }
     let array = Array::from_bytes(queue, host.ty, &host.bytes);
-    let matrix = array.and_then(|array| Matrix::new(&array, host.rows, host.columns, host.order));
+    let matrix = array.and_then(|array| Matrix::new(&array, host.rows, host.columns, host.layout));
     matrix.map_err(|fault| about(path, fault))
 }
 
 fn download(x: &Matrix, format: MatrixFormat, is_vector: bool) -> ferry::Result<HostMatrix> {
-    let (rows, columns, order) = (x.rows(), x.columns(), format.order());
+    let (rows, columns, layout) = (x.rows(), x.columns(), format.layout());
     let ty = x.array().scalar_type();
     let mut bytes = vec![0; rows * columns * ty.bytes()];
-    x.in_order(order)?.array().read_bytes(&mut bytes)?;
-    Ok(HostMatrix { ty, rows, columns, order, bytes, is_vector, text: None })
+    x.in_layout(layout)?.array().read_bytes(&mut bytes)?;
+    Ok(HostMatrix { ty, rows, columns, layout, bytes, is_vector, text: None })
 }

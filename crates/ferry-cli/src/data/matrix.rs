@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use ferry::ScalarType;
-use ferry::linalg::Order;
+use ferry::linalg::Layout;
 
 use super::text::{Expected, Table};
 use super::{DataError, Format, Numbers, Result, market, npy, number, text};
@@ -31,7 +31,7 @@ pub struct HostMatrix {
     pub ty: ScalarType,
     pub rows: usize,
     pub columns: usize,
-    pub order: Order,
+    pub layout: Layout,
     pub bytes: Vec<u8>,
     /// It is one column, and has one dimension in a `.npy` file.
     pub is_vector: bool,
@@ -60,9 +60,9 @@ impl MatrixFormat {
         }
     }
 
-    /// The order in which [`encode`](Self::encode) takes a matrix.
-    pub fn order(self) -> Order {
-        if self == Self::Market { Order::ColumnMajor } else { Order::RowMajor }
+    /// The layout in which [`encode`](Self::encode) takes a matrix.
+    pub fn layout(self) -> Layout {
+        if self == Self::Market { Layout::ColumnMajor } else { Layout::RowMajor }
     }
 
     /// Text is read as doubles. Matrix Market is known by its banner too.
@@ -74,12 +74,12 @@ impl MatrixFormat {
         let ty = ScalarType::F64;
         if self == Self::Market || market::is_announced(&contents) {
             let (rows, columns, bytes) = market::decode(&contents, reading.most_bytes)?;
-            let order = Order::ColumnMajor;
+            let layout = Layout::ColumnMajor;
             return Ok(HostMatrix {
                 ty,
                 rows,
                 columns,
-                order,
+                layout,
                 bytes,
                 is_vector: false,
                 text: None,
@@ -92,7 +92,7 @@ impl MatrixFormat {
             ty,
             rows: packed.len() / ty.bytes() / width.max(1),
             columns: width,
-            order: Order::RowMajor,
+            layout: Layout::RowMajor,
             bytes: packed,
             is_vector: width == 1,
             text: Some(TextLayout { has_commas, last_heading_line }),
@@ -101,7 +101,7 @@ impl MatrixFormat {
 
     pub fn encode(self, matrix: &HostMatrix, out: &mut dyn Write) -> io::Result<()> {
         let HostMatrix { rows, columns, ref bytes, .. } = *matrix;
-        assert_eq!(matrix.order, self.order());
+        assert_eq!(matrix.layout, self.layout());
         let scalar = Numbers::of(matrix.ty).scalar;
         match self {
             Self::Market => market::encode((rows, columns), bytes, scalar, out),
@@ -139,6 +139,6 @@ fn from_npy(npy::Stored { ty, shape, is_fortran, bytes }: npy::Stored) -> Result
         [rows, columns] => (rows as usize, columns as usize),
         _ => return Err(DataError(format!("its shape {shape:?} must have 1 or 2 dimensions"))),
     };
-    let order = if is_fortran { Order::ColumnMajor } else { Order::RowMajor };
-    Ok(HostMatrix { ty, rows, columns, order, bytes, is_vector: shape.len() == 1, text: None })
+    let layout = if is_fortran { Layout::ColumnMajor } else { Layout::RowMajor };
+    Ok(HostMatrix { ty, rows, columns, layout, bytes, is_vector: shape.len() == 1, text: None })
 }

@@ -10,7 +10,7 @@ use super::determinant::Determinant;
 use super::norms::{Norms, largest};
 use super::triangle::Triangle;
 use super::view::{Shape, View};
-use super::{Matrix, MatrixElement, Order};
+use super::{Layout, Matrix, MatrixElement};
 use crate::{Buffer, ErrorKind, Result, Scalar, ScalarType};
 
 /// A square matrix A, factored with partial pivoting as P A = L U. It solves any number of systems.
@@ -19,7 +19,7 @@ use crate::{Buffer, ErrorKind, Result, Scalar, ScalarType};
 #[derive(Clone)]
 pub struct Lu<T: MatrixElement = Scalar> {
     factors: Matrix<T>,
-    order_of_matrix: Order,
+    layout_of_matrix: Layout,
     row_order: Vec<usize>,
     row_order_on_device: Buffer<u32>,
     determinant: Determinant,
@@ -49,11 +49,11 @@ impl<T: MatrixElement> Matrix<T> {
     /// who share them. After `InvalidArgument` these are unchanged, and after other errors lost.
     pub fn into_lu(self) -> Result<Lu<T>> {
         self.require_square()?;
-        let (engine, n, order_of_matrix) = (self.engine(), self.rows(), self.order());
+        let (engine, n, layout_of_matrix) = (self.engine(), self.rows(), self.layout());
         let roots = Norms::start(&engine, &self.view()?)?.finite_roots(&engine, "the matrix")?;
-        let factors = match order_of_matrix {
-            Order::ColumnMajor => self,
-            Order::RowMajor => {
+        let factors = match layout_of_matrix {
+            Layout::ColumnMajor => self,
+            Layout::RowMajor => {
                 engine.transpose_in_place(&self.view()?)?;
                 self.transposed()
             }
@@ -75,7 +75,7 @@ impl<T: MatrixElement> Matrix<T> {
         let row_order: Vec<_> = pivoting.row_order.to_vec()?.iter().map(|&i| i as usize).collect();
         Ok(Lu {
             factors,
-            order_of_matrix,
+            layout_of_matrix,
             determinant: Determinant::of(&pivots, &row_order),
             row_order,
             row_order_on_device: pivoting.row_order,
@@ -103,7 +103,7 @@ impl<T: MatrixElement> Matrix<T> {
 }
 
 impl<T: MatrixElement> Lu<T> {
-    /// The X for which A X = B, in B's order. Each column of B is one right-hand side.
+    /// The X for which A X = B, in B's layout. Each column of B is one right-hand side.
     ///
     /// A NaN or an infinity in B is `InvalidArgument`, and one in X is `Overflow`. Whether X can be
     /// trusted is for [`warning`](Self::warning) to say.
@@ -122,10 +122,10 @@ impl<T: MatrixElement> Lu<T> {
         self.finish(x, "the solution")
     }
 
-    /// The inverse of A, in A's order. To solve a system, [`solve`](Self::solve) is faster and
+    /// The inverse of A, in A's layout. To solve a system, [`solve`](Self::solve) is faster and
     /// more accurate.
     pub fn inverse(&self) -> Result<Matrix<T>> {
-        let shape = Shape { order: self.order_of_matrix, ..self.factors.shape };
+        let shape = Shape { layout: self.layout_of_matrix, ..self.factors.shape };
         let x = self.factors.uninitialised(shape)?;
         self.factors.engine().gather_identity(&x.view()?, &self.row_order_on_device)?;
         self.finish(x, "the inverse")

@@ -25,7 +25,7 @@ impl MatrixElement for Scalar {}
 /// How a matrix's elements follow one another in its array.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Order {
+pub enum Layout {
     /// Row after row, as in C.
     RowMajor,
     /// Column after column, as in Fortran.
@@ -34,7 +34,7 @@ pub enum Order {
 
 /// A dense matrix over an [`Array`], whose elements it shares, as do its clones.
 ///
-/// An operation runs on the queue of its first matrix's array. Matrices of either order go together,
+/// An operation runs on the queue of its first matrix's array. Matrices of either layout go together,
 /// and where types are known at run time, a float and a double matrix give doubles.
 #[derive(Clone)]
 pub struct Matrix<T: MatrixElement = Scalar> {
@@ -49,18 +49,18 @@ impl<T: MatrixElement + Number> Matrix<T> {
         elements: &[T],
         rows: usize,
         columns: usize,
-        order: Order,
+        layout: Layout,
     ) -> Result<Self> {
-        Self::new(&Array::from_slice(place, elements)?, rows, columns, order)
+        Self::new(&Array::from_slice(place, elements)?, rows, columns, layout)
     }
 }
 
 impl<T: MatrixElement> Matrix<T> {
     /// A matrix over an array of `rows * columns` elements. Integers are converted to doubles, which
     /// the array does not share.
-    pub fn new(array: &Array<T>, rows: usize, columns: usize, order: Order) -> Result<Self> {
+    pub fn new(array: &Array<T>, rows: usize, columns: usize, layout: Layout) -> Result<Self> {
         array.check()?;
-        let (shape, len) = (Shape { rows, columns, order }, array.len());
+        let (shape, len) = (Shape { rows, columns, layout }, array.len());
         if rows.checked_mul(columns) != Some(len) {
             return Err(invalid(format!("{len} elements do not make a {shape} matrix")));
         }
@@ -73,7 +73,7 @@ impl<T: MatrixElement> Matrix<T> {
 
     /// The array as a matrix of one column, such as a right-hand side.
     pub fn column(array: &Array<T>) -> Result<Self> {
-        Self::new(array, array.len(), 1, Order::ColumnMajor)
+        Self::new(array, array.len(), 1, Layout::ColumnMajor)
     }
 
     /// The number of rows.
@@ -86,9 +86,9 @@ impl<T: MatrixElement> Matrix<T> {
         self.shape.columns
     }
 
-    /// The order of the elements in its [`array`](Self::array).
-    pub fn order(&self) -> Order {
-        self.shape.order
+    /// The layout of the elements in its [`array`](Self::array).
+    pub fn layout(&self) -> Layout {
+        self.shape.layout
     }
 
     /// Its elements.
@@ -99,25 +99,25 @@ impl<T: MatrixElement> Matrix<T> {
     /// The transpose, over the same elements.
     #[must_use]
     pub fn transposed(&self) -> Self {
-        let order = match self.order() {
-            Order::RowMajor => Order::ColumnMajor,
-            Order::ColumnMajor => Order::RowMajor,
+        let layout = match self.layout() {
+            Layout::RowMajor => Layout::ColumnMajor,
+            Layout::ColumnMajor => Layout::RowMajor,
         };
-        let shape = Shape { rows: self.columns(), columns: self.rows(), order };
+        let shape = Shape { rows: self.columns(), columns: self.rows(), layout };
         Self { array: self.array.clone(), shape }
     }
 
-    /// The same matrix in this order: a copy, unless it has that order already.
-    pub fn in_order(&self, order: Order) -> Result<Self> {
-        if order == self.order() {
+    /// The same matrix in this layout: a copy, unless it has that layout already.
+    pub fn in_layout(&self, layout: Layout) -> Result<Self> {
+        if layout == self.layout() {
             return Ok(self.clone());
         }
-        let copy = self.uninitialised(Shape { order, ..self.shape })?;
+        let copy = self.uninitialised(Shape { layout, ..self.shape })?;
         self.engine().gather_rows(&copy.view()?, &self.view()?, None)?;
         Ok(copy)
     }
 
-    /// The matrix product, in this matrix's order. It does not wait, and NaNs spread as in any sum.
+    /// The matrix product, in this matrix's layout. It does not wait, and NaNs spread as in any sum.
     pub fn matmul(&self, right: &Self) -> Result<Self> {
         if self.columns() != right.rows() {
             return Err(invalid(format!(
@@ -177,6 +177,6 @@ impl<T: MatrixElement> Matrix<T> {
 
 impl<T: MatrixElement> fmt::Debug for Matrix<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Matrix({}, {:?}, {:?})", self.shape, self.order(), self.array)
+        write!(f, "Matrix({}, {:?}, {:?})", self.shape, self.layout(), self.array)
     }
 }

@@ -1,11 +1,11 @@
 //! Dense matrices on a device: products, and linear systems by Gaussian elimination.
 //!
 //! ```
-//! use ferry::linalg::Order;
+//! use ferry::linalg::Layout;
 //! use ferry::{Array, Device, Matrix};
 //!
 //! let device = Device::preferred()?;
-//! let a = Matrix::from_slice(&device, &[0.0f32, 2.0, 4.0, 1.0], 2, 2, Order::RowMajor)?;
+//! let a = Matrix::from_slice(&device, &[0.0f32, 2.0, 4.0, 1.0], 2, 2, Layout::RowMajor)?;
 //! let b = Matrix::column(&Array::from_slice(&device, &[6.0f32, 7.0])?)?;
 //!
 //! let solution = a.solve(&b)?;
@@ -17,9 +17,9 @@
 mod condition;
 mod determinant;
 mod engine;
-mod layout;
 mod lu;
 mod matrix;
+mod moving;
 mod norms;
 mod panel;
 mod product;
@@ -31,5 +31,5 @@ mod tuning;
 mod view;
 
 pub use lu::{Lu, Warning};
-pub use matrix::{Matrix, MatrixElement, Order};
+pub use matrix::{Layout, Matrix, MatrixElement};
 pub use solving::Solution;

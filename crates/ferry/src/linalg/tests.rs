@@ -3,7 +3,7 @@
 use ferry_runtime::support::{Form, forcing};
 
 use super::engine::{Engine, Variant};
-use super::{Matrix, Order};
+use super::{Layout, Matrix};
 use crate::{Array, Backend, Device, ScalarType};
 
 fn engine(form: Form, ty: ScalarType) -> Engine {
@@ -18,7 +18,7 @@ fn the_kernels_for_tall_panels_agree_with_the_plain_one() {
     for ty in [ScalarType::F32, ScalarType::F64] {
         let factor = |engine: &Engine| {
             let elements = Array::random_of(&engine.queue, ty, n * n, 1).unwrap();
-            let view = Matrix::new(&elements, n, n, Order::ColumnMajor).unwrap().view().unwrap();
+            let view = Matrix::new(&elements, n, n, Layout::ColumnMajor).unwrap().view().unwrap();
             let row_order = engine.factor(&view).unwrap().row_order.to_vec().unwrap();
             (view.read().unwrap(), row_order)
         };

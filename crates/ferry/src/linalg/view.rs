@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use ferry_runtime::support;
 
-use super::Order;
+use super::Layout;
 use crate::{Arg, Buffer, Device, Result, ScalarType};
 
 /// One of the two steps is 1, and every element is inside the buffer.
@@ -24,16 +24,16 @@ pub(super) struct View {
 pub(super) struct Shape {
     pub rows: usize,
     pub columns: usize,
-    pub order: Order,
+    pub layout: Layout,
 }
 
 impl View {
     pub fn new(buffer: Buffer<u8>, ty: ScalarType, start: usize, shape: Shape) -> Self {
-        let Shape { rows, columns, order } = shape;
+        let Shape { rows, columns, layout } = shape;
         assert!((start + rows * columns) * ty.bytes() <= buffer.len());
-        let (row_step, column_step) = match order {
-            Order::RowMajor => (columns.max(1), 1),
-            Order::ColumnMajor => (1, rows.max(1)),
+        let (row_step, column_step) = match layout {
+            Layout::RowMajor => (columns.max(1), 1),
+            Layout::ColumnMajor => (1, rows.max(1)),
         };
         Self { buffer, ty, start, rows, columns, row_step, column_step }
     }
@@ -119,7 +119,7 @@ impl View {
 
 impl Shape {
     pub fn column_major(rows: usize, columns: usize) -> Self {
-        Self { rows, columns, order: Order::ColumnMajor }
+        Self { rows, columns, layout: Layout::ColumnMajor }
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use ferry_runtime::support::error;
+use ferry_runtime::support::from_panic;
 
 use super::harness::Shape;
 use super::ledger::{Member, Order, Report};
@@ -14,7 +14,7 @@ use super::no_thread;
 use super::problem::Problem;
 use super::scanner::Scanner;
 use super::walk::Walk;
-use crate::{Backend, Device, DeviceKind, ErrorKind, QueueOptions, Result};
+use crate::{Backend, Device, DeviceKind, QueueOptions, Result};
 
 /// A device with nothing to do asks again after a pause that grows from one of these to the other.
 const PAUSES: [Duration; 2] = [Duration::from_micros(250), Duration::from_millis(16)];
@@ -58,8 +58,7 @@ impl Crew {
             let (own_desk, stop) = (desk.clone(), crew.stop.clone());
             let started = thread.spawn(move || {
                 let work = || serve(&device, member, &problem, &options, &*own_desk, &stop);
-                let panicked =
-                    |_| Err(error(ErrorKind::Internal, "this is a bug in Ferry: a panic"));
+                let panicked = |payload| Err(from_panic(payload));
                 if let Err(failure) = catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(panicked)
                 {
                     own_desk.next(member, Report::Failed((&failure).into()));

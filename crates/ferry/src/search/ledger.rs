@@ -9,11 +9,12 @@ use serde::{Deserialize, Serialize};
 
 use super::checkpoint::State;
 use super::cursor::Cursor;
+use super::failure::Failure;
 use super::goal::{Goal, Rule, Scored};
 use super::problem::Problem;
 use super::space::length;
 use super::tally::Tally;
-use crate::{Error, ErrorKind};
+use crate::Error;
 
 /// A CPU that is this many times slower than a GPU beside it adds less than its busy cores cost the
 /// threads that feed the GPU. It rests, unless that GPU fails.
@@ -31,13 +32,6 @@ pub(super) struct Member {
     pub least_chunk: u128,
     pub points: u128,
     pub failure: Option<Failure>,
-}
-
-/// An [`Error`] that can be sent to another process.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Failure {
-    kind: String,
-    message: String,
 }
 
 /// What became of a member's last chunk.
@@ -244,46 +238,17 @@ impl Ledger {
     }
 }
 
-impl From<&Error> for Failure {
-    fn from(error: &Error) -> Self {
-        Self { kind: format!("{:?}", error.kind()), message: error.to_string() }
-    }
-}
-
-impl From<Failure> for Error {
-    fn from(Failure { kind, message }: Failure) -> Self {
-        use ErrorKind::*;
-        let kinds = [
-            NoDevice,
-            Compile,
-            Unsupported,
-            InvalidArgument,
-            Fault,
-            OutOfMemory,
-            Io,
-            Cancelled,
-            Overflow,
-            DeviceLost,
-            Driver,
-        ];
-        error(
-            kinds.into_iter().find(|known| format!("{known:?}") == kind).unwrap_or(Internal),
-            message,
-        )
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::ScalarType;
     use crate::search::{Score, Space};
+    use crate::{ErrorKind, ScalarType};
 
     const TOOK: Duration = Duration::from_millis(100);
 
     fn ledger(goal: Goal, points: u64, least_chunks: &[u128]) -> Ledger {
         let problem = Problem {
-            score: Score::new("int score(ulong i) { return i; }").unwrap(),
+            score: Score::build("int score(ulong i) { return i; }").unwrap(),
             space: Space::range(0..points).unwrap(),
             rule: Rule { goal, ty: ScalarType::I32, keep: 1 },
             arguments: Vec::new(),

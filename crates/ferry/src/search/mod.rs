@@ -3,7 +3,7 @@
 //! ```
 //! use ferry::search::{Goal, Score, Search, Space};
 //!
-//! let score = Score::new("int score(const uint *digit, int goal) {
+//! let score = Score::build("int score(const uint *digit, int goal) {
 //!     return abs(goal - (int)(digit[0] * digit[1] * digit[2]));
 //! }")?;
 //! let outcome = Search::new(&score, Space::uniform(100, 3)?, Goal::Min).arg("goal", 1001)?.run()?;
@@ -17,6 +17,7 @@ mod checkpoint;
 mod crew;
 mod cursor;
 mod devices;
+mod failure;
 mod goal;
 mod harness;
 mod ledger;

@@ -5,13 +5,13 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use ferry_runtime::support::{self, error};
+use ferry_runtime::support;
 
 use super::goal::Scored;
 use super::ledger::{Ending, Member, Standing};
 use super::problem::Problem;
 use super::{Share, lock, no_thread};
-use crate::{ErrorKind, Result, Scalar};
+use crate::{Result, Scalar};
 
 /// A point and its score.
 #[derive(Clone, Debug, PartialEq)]
@@ -100,7 +100,7 @@ impl Running {
         let (own_problem, own_end) = (problem.clone(), end.clone());
         let finish = move || {
             let conclude = || outcome(&own_problem, supervise(), start);
-            let panicked = |_| Err(error(ErrorKind::Internal, "this is a bug in Ferry: a panic"));
+            let panicked = |payload| Err(support::from_panic(payload));
             let outcome = catch_unwind(AssertUnwindSafe(conclude)).unwrap_or_else(panicked);
             *lock(&own_end.outcome) = Some(outcome);
             own_end.reached.notify_all();

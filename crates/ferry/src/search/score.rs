@@ -28,12 +28,12 @@ struct Inner {
 
 impl Score {
     /// With the default options.
-    pub fn new(source: impl Into<Source>) -> Result<Self> {
-        Self::with_options(source, &BuildOptions::new())
+    pub fn build(source: impl Into<Source>) -> Result<Self> {
+        Self::build_with(source, &BuildOptions::new())
     }
 
     /// With macros, folders of included files, or no bounds checks.
-    pub fn with_options(source: impl Into<Source>, options: &BuildOptions) -> Result<Self> {
+    pub fn build_with(source: impl Into<Source>, options: &BuildOptions) -> Result<Self> {
         let source = source.into();
         let Some(signature) = support::signature(NAME, &source, options, None)? else {
             let message = format!("the program defines no function `score`; {FORMS}");

@@ -58,6 +58,10 @@ Function Numbers()
 	Near("a fraction as an operand", (fs * fraction).Sum(), 1)
 	ls.Fill(large)
 	Same("an Int as an operand", (ls + negative).GetLong(1), "9007199254740986")
+	fs.Update("multiply", fraction)
+	ls.Update("add", negative)
+	Near("a fraction in place", fs.Sum(), 1)
+	Same("an Int in place", ls.GetLong(0), "9007199254740986")
 	Same("Iota of floats", Listed(TFerryArray.Iota(EFerryType.Float32, 3)), "0 1 2")
 	Same("Iota of bytes", Listed(TFerryArray.Iota(EFerryType.UInt8, 3)), "0 1 2")
 	Same("Shorts", TFerryArray.Create([65535:Short]).ToShorts()[0], "65535")
@@ -73,6 +77,10 @@ Function Numbers()
 	Local lu:TFerryLu = TFerryMatrix.Create(TFerryArray.Create([0.0, 2.0, 3.0, 0.0]), 2, 2).Factor()
 	Same("a row order", lu.RowOrder()[0], "1")
 	Near("a determinant", lu.Determinant(), -6)
+	Local sign:Double
+	Near("its logarithm", lu.LogDeterminant(sign), 1.791759)
+	Near("its sign", sign, -1)
+	Same("a layout", lu.Factors().Layout().ToString(), "ColumnMajor")
 End Function
 
 Function Errors()
@@ -158,6 +166,12 @@ Function Threads()
 	Same("a search that goes on", running.Wait(0) = Null, "1")
 	running.Free()
 	Same("a second best point", TFerrySearch.Range(score, 0, 20, EFerryGoal.Maximum).Best(2).Run().Index(1), "13")
+
+	score = TFerryScore.Build("long score(const uint *digit, long base) { return base + digit[0]; }")
+	Same("a score", score.ResultType().ToString() + score.TakesDigits() + score.ParameterCount(), "Int6411")
+	Same("its parameter", score.ParameterText(0, FERRY_PARAMETER_NAME) + score.ParameterNumber(0, FERRY_PARAMETER_BYTES), "base8")
+	Local base:TFerryArgs = New TFerryArgs.Set("base", 9007199254740992:Long)
+	Same("a long score", TFerrySearch.Digits(score, [3], EFerryGoal.Maximum).Bind(base).Best(2).Run().ScoreLong(1), "9007199254740993")
 End Function
 
 Try

@@ -59,7 +59,7 @@ FILE defines one of these, where T is a number type:
 pub fn execute(args: &Args) -> Result<()> {
     let space = args.range.as_ref().or(args.digits.as_ref()).expect("clap requires one of them");
     let (source, options) = args.source.load()?;
-    let score = Score::with_options(source, &options)?;
+    let score = Score::build_with(source, &options)?;
     let search = describe(args, &score, space)?;
     if args.checkpoint.is_some() {
         let cannot = |why| Failure::Failed(format!("cannot handle SIGTERM: {why}"));

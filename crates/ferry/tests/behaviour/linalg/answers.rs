@@ -1,10 +1,10 @@
 //! Inverses, determinants, condition numbers and residuals.
 
 use ferry::Device;
-use ferry::linalg::Order::{ColumnMajor, RowMajor};
+use ferry::linalg::Layout::{ColumnMajor, RowMajor};
 
 use super::for_each_real;
-use super::host::{Host, ORDERS, Real, assert_inverts, assert_solves};
+use super::host::{Host, LAYOUTS, Real, assert_inverts, assert_solves};
 use crate::harness::for_each_device;
 
 #[track_caller]
@@ -19,11 +19,11 @@ fn hilbert(n: usize) -> Host {
 #[test]
 fn inverses_invert_and_the_condition_is_near_the_true_one() {
     fn test<T: Real>(device: &Device) {
-        for (n, order) in [1, 2, 5, 33, 70, 131].into_iter().zip(ORDERS.into_iter().cycle()) {
+        for (n, layout) in [1, 2, 5, 33, 70, 131].into_iter().zip(LAYOUTS.into_iter().cycle()) {
             // Uneven columns tell the 1-norm from the infinity norm.
             let a = Host::random(n, n, 4).map(|_, j, x| if j == n / 2 { x * 16.0 } else { x });
-            let solution = a.on::<T>(device, order).inverse().unwrap();
-            assert_eq!((solution.x.order(), solution.warning), (order, None));
+            let solution = a.on::<T>(device, layout).inverse().unwrap();
+            assert_eq!((solution.x.layout(), solution.warning), (layout, None));
             let inverse = Host::of(&solution.x);
             assert_inverts::<T>(&format!("n = {n}"), &a, &inverse);
             let share = solution.condition / (a.norm() * inverse.norm());

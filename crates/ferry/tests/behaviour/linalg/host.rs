@@ -1,11 +1,11 @@
 //! Matrices on the host, and LAPACK's scaled errors.
 
-use ferry::linalg::{Lu, MatrixElement, Order};
+use ferry::linalg::{Layout, Lu, MatrixElement};
 use ferry::{Device, Matrix};
 
 use crate::arrays::helpers::{Random, Sample};
 
-pub const ORDERS: [Order; 2] = [Order::RowMajor, Order::ColumnMajor];
+pub const LAYOUTS: [Layout; 2] = [Layout::RowMajor, Layout::ColumnMajor];
 
 /// What LAPACK's tests allow a scaled error to be.
 pub const THRESHOLD: f64 = 30.0;
@@ -60,19 +60,20 @@ impl Host {
     pub fn of<T: Real>(matrix: &Matrix<T>) -> Self {
         let (rows, columns) = (matrix.rows(), matrix.columns());
         let elements = matrix.array().to_vec().unwrap();
-        Self::from_fn(rows, columns, |i, j| match matrix.order() {
-            Order::RowMajor => elements[i * columns + j].to_f64(),
+        Self::from_fn(rows, columns, |i, j| match matrix.layout() {
+            Layout::RowMajor => elements[i * columns + j].to_f64(),
             _ => elements[j * rows + i].to_f64(),
         })
     }
 
-    pub fn on<T: Real>(&self, device: &Device, order: Order) -> Matrix<T> {
-        Matrix::from_slice(device, &self.in_order(order), self.rows, self.columns, order).unwrap()
+    pub fn on<T: Real>(&self, device: &Device, layout: Layout) -> Matrix<T> {
+        Matrix::from_slice(device, &self.in_layout(layout), self.rows, self.columns, layout)
+            .unwrap()
     }
 
-    pub fn in_order<T: Real>(&self, order: Order) -> Vec<T> {
-        let at = |index: usize| match order {
-            Order::RowMajor => self.at(index / self.columns, index % self.columns),
+    pub fn in_layout<T: Real>(&self, layout: Layout) -> Vec<T> {
+        let at = |index: usize| match layout {
+            Layout::RowMajor => self.at(index / self.columns, index % self.columns),
             _ => self.elements[index],
         };
         (0..self.elements.len()).map(|index| T::of(at(index))).collect()

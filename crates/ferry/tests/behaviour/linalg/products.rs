@@ -1,10 +1,10 @@
 //! Products of small whole numbers, which are exact in any order of summing.
 
-use ferry::linalg::Order;
+use ferry::linalg::Layout;
 use ferry::{Array, Device, DeviceKind, Matrix, ScalarType};
 
 use super::for_each_real;
-use super::host::{Host, ORDERS, Real};
+use super::host::{Host, LAYOUTS, Real};
 use crate::arrays::helpers::{Form, compiles_slowly, for_each_form};
 use crate::harness::for_each_device;
 
@@ -12,20 +12,20 @@ fn whole_numbers(rows: usize, columns: usize, seed: u64) -> Host {
     Host::random(rows, columns, seed).map(|_, _, x| (x * 8.0).round())
 }
 
-fn check<T: Real>(device: &Device, [m, k, n]: [usize; 3], orders: &[[Order; 2]]) {
+fn check<T: Real>(device: &Device, [m, k, n]: [usize; 3], layouts: &[[Layout; 2]]) {
     let (a, b) = (whole_numbers(m, k, 1), whole_numbers(k, n, 2));
     // For a large product, A (B v) = C v stands in for the whole comparison.
     let probe = if m * k * n > 1 << 22 { whole_numbers(n, 2, 3) } else { Host::identity(n) };
     let expected = a.times(&b.times(&probe));
-    for &[of_a, of_b] in orders {
+    for &[of_a, of_b] in layouts {
         let c = a.on::<T>(device, of_a).matmul(&b.on(device, of_b)).unwrap();
-        assert_eq!(c.order(), of_a);
+        assert_eq!(c.layout(), of_a);
         assert!(Host::of(&c).times(&probe) == expected, "{m} x {k} x {n}, {of_a:?}, {of_b:?}");
     }
 }
 
-fn all_orders() -> Vec<[Order; 2]> {
-    ORDERS.iter().flat_map(|&a| ORDERS.map(|b| [a, b])).collect()
+fn all_layouts() -> Vec<[Layout; 2]> {
+    LAYOUTS.iter().flat_map(|&a| LAYOUTS.map(|b| [a, b])).collect()
 }
 
 #[test]
@@ -37,10 +37,10 @@ fn any_shapes_multiply_in_any_orders() {
         for_each_form(device, |form| {
             for shape in [&empty[..], &thin, &around_tiles].concat() {
                 if form == Form::Chunks || !compiles_slowly(device) {
-                    for_each_real!(device, check, shape, &all_orders());
+                    for_each_real!(device, check, shape, &all_layouts());
                 } else if shape[1] > 9 && shape[0] > 60 && shape[2] > 1 {
                     // A sample, since each pair of orders is a program to build.
-                    check::<f32>(device, shape, &[[Order::ColumnMajor; 2]]);
+                    check::<f32>(device, shape, &[[Layout::ColumnMajor; 2]]);
                 }
             }
         });
@@ -53,11 +53,11 @@ fn the_largest_tiles_multiply() {
         // Enough tiles for every compute unit.
         let units = device.compute_units().unwrap_or(64) as usize;
         let side = 128 * (2 * units).isqrt() + 132;
-        let orders = if device.kind() == DeviceKind::Gpu { 4 } else { 1 };
+        let layouts = if device.kind() == DeviceKind::Gpu { 4 } else { 1 };
         for_each_form(device, |form| {
             if form == Form::Chunks || !compiles_slowly(device) {
                 for shape in [[side, 20, side], [side + 1, 19, side - 1]] {
-                    for_each_real!(device, check, shape, &all_orders()[..orders]);
+                    for_each_real!(device, check, shape, &all_layouts()[..layouts]);
                 }
             }
         });
@@ -69,7 +69,7 @@ fn the_largest_tiles_multiply() {
 fn large_products_with_long_sums_multiply() {
     for_each_device(|device| {
         for shape in [[1540, 1028, 1540], [1539, 1025, 1541]] {
-            check::<f32>(device, shape, &all_orders());
+            check::<f32>(device, shape, &all_layouts());
         }
     });
 }
@@ -80,7 +80,7 @@ fn an_infinity_reaches_only_its_own_row() {
         let a =
             whole_numbers(5, 3, 1).map(|i, j, x| if (i, j) == (4, 2) { f64::INFINITY } else { x });
         let b = Host::from_fn(3, 2, |_, _| 1.0);
-        let c = a.on::<f32>(device, Order::ColumnMajor).matmul(&b.on(device, Order::ColumnMajor));
+        let c = a.on::<f32>(device, Layout::ColumnMajor).matmul(&b.on(device, Layout::ColumnMajor));
         assert_eq!(Host::of(&c.unwrap()), a.times(&b));
     });
 }
@@ -89,10 +89,10 @@ fn an_infinity_reaches_only_its_own_row() {
 fn views_transposes_and_lazy_arrays_are_matrices() {
     for_each_device(|device| {
         let numbers = Array::<f32>::iota(device, 7, 0.0, 1.0).unwrap();
-        let a = Matrix::new(&numbers.view(1..7).unwrap(), 2, 3, Order::RowMajor).unwrap();
+        let a = Matrix::new(&numbers.view(1..7).unwrap(), 2, 3, Layout::RowMajor).unwrap();
         let square = a.matmul(&a.transposed()).unwrap();
         assert_eq!(square.array().to_vec().unwrap(), [14.0, 32.0, 32.0, 77.0]);
-        let by_columns = a.in_order(Order::ColumnMajor).unwrap();
+        let by_columns = a.in_layout(Layout::ColumnMajor).unwrap();
         assert_eq!(by_columns.array().to_vec().unwrap(), [1.0, 4.0, 2.0, 5.0, 3.0, 6.0]);
 
         let lazy = Matrix::column(&(numbers.view(0..3).unwrap() * 2.0)).unwrap();
@@ -104,7 +104,7 @@ fn views_transposes_and_lazy_arrays_are_matrices() {
 fn types_known_at_run_time_widen() {
     for_each_device(|device| {
         let floats = Array::from_slice(device, &[2.0f32, 0.0, 0.0, 4.0]).unwrap().untyped();
-        let a = Matrix::new(&floats, 2, 2, Order::RowMajor).unwrap();
+        let a = Matrix::new(&floats, 2, 2, Layout::RowMajor).unwrap();
         assert_eq!(a.matmul(&a).unwrap().array().scalar_type(), ScalarType::F32);
 
         let b = Matrix::column(&Array::from_slice(device, &[16_777_217, 2]).unwrap().untyped());

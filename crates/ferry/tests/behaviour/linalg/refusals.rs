@@ -3,11 +3,11 @@
 use std::fmt::Debug;
 
 use ferry::ErrorKind::{self, InvalidArgument, Overflow, Singular, Unsupported};
-use ferry::linalg::Order::{ColumnMajor, RowMajor};
+use ferry::linalg::Layout::{ColumnMajor, RowMajor};
 use ferry::{Array, Device, Matrix};
 
 use super::for_each_real;
-use super::host::{Host, ORDERS, Real};
+use super::host::{Host, LAYOUTS, Real};
 use crate::arrays::helpers::{Form, compiles_slowly, for_each_form};
 use crate::harness::for_each_device;
 
@@ -22,7 +22,7 @@ fn a_singular_matrix_names_its_first_dependent_column() {
     fn test<T: Real>(device: &Device) {
         let refused = |a: &Host, column: usize| {
             let words = format!("singular: column {column} (counting from 0)");
-            assert_refused(a.on::<T>(device, ORDERS[column % 2]).lu(), Singular, &words);
+            assert_refused(a.on::<T>(device, LAYOUTS[column % 2]).lu(), Singular, &words);
         };
         refused(&Host::from_rows(&[[0.0]]), 0);
         refused(&Host::from_rows(&[[1.0, 2.0], [2.0, 4.0]]), 1);
@@ -48,10 +48,10 @@ fn a_nan_or_an_infinity_is_named_by_its_place_and_nothing_is_lost() {
         let (a, b) = (Host::random(300, 300, 1), Host::random(300, 3, 2));
         let lu = a.on::<T>(device, ColumnMajor).lu().unwrap();
         let values = [(f64::NAN, "NaN"), (f64::NEG_INFINITY, "an infinity")];
-        for ((value, name), order) in values.into_iter().flat_map(|v| ORDERS.map(|o| (v, o))) {
+        for ((value, name), layout) in values.into_iter().flat_map(|v| LAYOUTS.map(|o| (v, o))) {
             let spoil =
                 |host: &Host, place| host.map(|i, j, x| if (i, j) == place { value } else { x });
-            let matrix = spoil(&a, (17, 299)).on::<T>(device, order);
+            let matrix = spoil(&a, (17, 299)).on::<T>(device, layout);
             let words = format!("the matrix has {name} in row 17, column 299");
             assert_refused(matrix.clone().into_lu(), InvalidArgument, &words);
             assert_eq!(
@@ -61,7 +61,7 @@ fn a_nan_or_an_infinity_is_named_by_its_place_and_nothing_is_lost() {
 
             let words = format!("the right-hand side has {name} in row 299, column 1");
             assert_refused(
-                lu.solve(&spoil(&b, (299, 1)).on(device, order)),
+                lu.solve(&spoil(&b, (299, 1)).on(device, layout)),
                 InvalidArgument,
                 &words,
             );

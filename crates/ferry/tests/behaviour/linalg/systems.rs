@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use ferry::linalg::Order;
+use ferry::linalg::Layout;
 use ferry::{Array, Device, DeviceKind, ErrorKind, Matrix, Queue};
 
 use super::for_each_real;
-use super::host::{Host, ORDERS, Real, THRESHOLD, assert_factors, assert_solves};
+use super::host::{Host, LAYOUTS, Real, THRESHOLD, assert_factors, assert_solves};
 use crate::arrays::helpers::{Form, compiles_slowly, for_each_form, lengths_around};
 use crate::harness::for_each_device;
 
@@ -33,15 +33,15 @@ fn ill_conditioned<T: Real>(n: usize, seed: u64) -> Host {
     reflect(reflect(diagonal, seed), seed + 1).map(|_, _, x| T::of(x).to_f64())
 }
 
-fn check<T: Real>(device: &Device, name: &str, a: &Host, orders: [Order; 2], columns: usize) {
-    let what = format!("{name}, n = {}, {columns} columns, {orders:?}", a.rows);
-    let lu = a.on::<T>(device, orders[0]).into_lu().unwrap_or_else(|e| panic!("{what}: {e}"));
+fn check<T: Real>(device: &Device, name: &str, a: &Host, layouts: [Layout; 2], columns: usize) {
+    let what = format!("{name}, n = {}, {columns} columns, {layouts:?}", a.rows);
+    let lu = a.on::<T>(device, layouts[0]).into_lu().unwrap_or_else(|e| panic!("{what}: {e}"));
     if a.rows <= LARGEST_MULTIPLIED_OUT {
         assert_factors(&what, a, &lu);
     }
     let b = Host::random(a.rows, columns, 9);
-    let x = lu.solve(&b.on(device, orders[1])).unwrap();
-    assert_eq!(x.order(), orders[1]);
+    let x = lu.solve(&b.on(device, layouts[1])).unwrap();
+    assert_eq!(x.layout(), layouts[1]);
     assert_solves(&what, a, &x, &b);
 }
 
@@ -55,8 +55,8 @@ fn check_sizes<T: Real>(device: &Device, sizes: &[usize]) {
             ("ill-conditioned", ill_conditioned::<T>(n, seed)),
         ];
         for ((name, a), turn) in kinds.iter().zip(turn..) {
-            let orders = [ORDERS[turn % 2], ORDERS[turn / 2 % 2]];
-            check::<T>(device, name, a, orders, [1, 4, 9, 1, 0][turn % 5]);
+            let layouts = [LAYOUTS[turn % 2], LAYOUTS[turn / 2 % 2]];
+            check::<T>(device, name, a, layouts, [1, 4, 9, 1, 0][turn % 5]);
         }
     }
 }
@@ -77,7 +77,7 @@ fn every_form_solves() {
             }
             // A sample, since each program takes seconds to build there.
             _ if compiles_slowly(device) => {
-                check::<f32>(device, "random", &random(133, 1), [Order::ColumnMajor; 2], 3);
+                check::<f32>(device, "random", &random(133, 1), [Layout::ColumnMajor; 2], 3);
             }
             _ => for_each_real!(device, check_sizes, &[1, 9, 132]),
         });
@@ -89,8 +89,8 @@ fn every_form_solves() {
 fn tall_panels_solve() {
     fn check_one<T: Real>(device: &Device, n: usize) {
         let random = |len, seed| Array::<T>::random(device, len, seed).unwrap() - T::of(0.5);
-        let a = Matrix::new(&random(n * n, 1), n, n, ORDERS[n % 2]).unwrap();
-        let b = Matrix::new(&random(n * 4, 2), n, 4, Order::ColumnMajor).unwrap();
+        let a = Matrix::new(&random(n * n, 1), n, n, LAYOUTS[n % 2]).unwrap();
+        let b = Matrix::new(&random(n * 4, 2), n, 4, Layout::ColumnMajor).unwrap();
         let x = a.lu().unwrap().solve(&b).unwrap();
         let ratio = a.residual(&x, &b).unwrap() / T::ROUNDING;
         println!("  n = {n} in {}: {ratio:.1}", T::NUMBER_TYPE.name());
@@ -98,7 +98,7 @@ fn tall_panels_solve() {
     }
     for_each_device(|device| {
         for_each_form(device, |_| {
-            for_each_real!(device, check, "random", &random(1025, 1), ORDERS, 2);
+            for_each_real!(device, check, "random", &random(1025, 1), LAYOUTS, 2);
             for_each_real!(device, check_one, 4099);
             check_one::<f32>(device, 16_516);
             check_one::<f64>(device, 8324);
@@ -118,7 +118,7 @@ fn pivots_come_from_anywhere() {
             ("stride", |j, n| j * 7 % n),
         ] {
             let a = Host::from_fn(n, n, |i, j| f64::from(i == row_of(j, n)));
-            let lu = a.on::<T>(device, Order::ColumnMajor).lu().unwrap();
+            let lu = a.on::<T>(device, Layout::ColumnMajor).lu().unwrap();
             assert_eq!(lu.row_order(), (0..n).map(|j| row_of(j, n)).collect::<Vec<_>>(), "{name}");
             assert_eq!(Host::of(lu.factors()), Host::identity(n), "{name}");
         }
@@ -130,10 +130,10 @@ fn pivots_come_from_anywhere() {
 fn only_into_lu_changes_the_array_and_only_its_own_part() {
     for_each_device(|device| {
         let (n, a) = (70, random(70, 3));
-        for order in ORDERS {
-            let padded = [vec![7.0f32; 3], a.in_order(order), vec![7.0; 5]].concat();
+        for layout in LAYOUTS {
+            let padded = [vec![7.0f32; 3], a.in_layout(layout), vec![7.0; 5]].concat();
             let whole = Array::from_slice(device, &padded).unwrap();
-            let matrix = Matrix::new(&whole.view(3..3 + n * n).unwrap(), n, n, order).unwrap();
+            let matrix = Matrix::new(&whole.view(3..3 + n * n).unwrap(), n, n, layout).unwrap();
             let copy = matrix.lu().unwrap();
             assert_eq!(whole.to_vec().unwrap(), padded);
 
@@ -152,7 +152,8 @@ fn a_cancel_at_any_moment_gives_an_error_or_the_right_factors() {
         let n = if device.kind() == DeviceKind::Gpu { 1500 } else { 140 };
         let (queue, elements) =
             (Queue::new(device).unwrap(), Array::<f32>::random(device, n * n, 5));
-        let a = Matrix::new(&elements.unwrap().on(&queue).unwrap(), n, n, Order::RowMajor).unwrap();
+        let a =
+            Matrix::new(&elements.unwrap().on(&queue).unwrap(), n, n, Layout::RowMajor).unwrap();
         let factor = || a.lu().and_then(|lu| lu.factors().array().to_vec());
         let expected = factor().unwrap();
         for microseconds in [0, 100, 300, 1000, 3000, 10_000] {
@@ -179,7 +180,7 @@ fn threads_factor_side_by_side_and_get_the_same_bits() {
         let elements = Array::<f32>::random(device, n * n, 5).unwrap();
         let factor = || {
             let own = elements.on(&Queue::new(device).unwrap()).unwrap();
-            let lu = Matrix::new(&own, n, n, Order::RowMajor).unwrap().lu().unwrap();
+            let lu = Matrix::new(&own, n, n, Layout::RowMajor).unwrap().lu().unwrap();
             lu.factors().array().to_vec().unwrap()
         };
         let alone = factor();

@@ -196,7 +196,7 @@ fn the_example_agrees_with_dynamic_programming_on_each_device_and_on_all() {
     let terms: Vec<i32> = (0..12 * 144).map(|i| mix32(i) as i32 % 8).collect();
     let (single, pair) = terms.split_at(144);
     let source = include_str!("../../../../../examples/twelve_digits/score.cl");
-    let score = Score::with_options(source, &BuildOptions::new().define("DIGITS", 7)).unwrap();
+    let score = Score::build_with(source, &BuildOptions::new().define("DIGITS", 7)).unwrap();
     let search = Search::new(&score, Space::uniform(12, 7).unwrap(), Goal::Max);
     let search = search.buffer("single", single).unwrap().buffer("pair", pair).unwrap();
     let check = |outcome: ferry::search::Outcome| {
@@ -246,7 +246,7 @@ fn the_users_names_and_macros_are_their_own() {
         } // no line end";
     let options =
         BuildOptions::new().define("GROUP", 1000).define("lane", "(").flags("-Werror").unwrap();
-    let score = Score::with_options(source, &options).unwrap();
+    let score = Score::build_with(source, &options).unwrap();
     let bind =
         |search: Search, parameter: &ferry::Parameter| search.arg(parameter.name(), 100).unwrap();
     for_each_device(|device| {

@@ -72,8 +72,7 @@ impl Fixture {
 
     fn varied(&self, source: &str, shift: u32, radices: &[u64], goal: Goal) -> Search {
         let source = Source::new(self.folder.path().join("score.cl").to_str().unwrap(), source);
-        let score =
-            Score::with_options(source, &BuildOptions::new().define("SHIFT", shift)).unwrap();
+        let score = Score::build_with(source, &BuildOptions::new().define("SHIFT", shift)).unwrap();
         let search = Search::new(&score, Space::digits(radices).unwrap(), goal);
         search.buffer("t", &TABLE).unwrap().arg("scale", 0.25).unwrap().checkpoint(&self.path)
     }

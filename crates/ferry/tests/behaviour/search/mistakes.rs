@@ -14,7 +14,7 @@ fn assert_refused<T: std::fmt::Debug>(result: Result<T>, kind: ErrorKind, cause:
 
 #[test]
 fn a_score_tells_its_types() {
-    let score = Score::new(
+    let score = Score::build(
         "typedef double T; T score(const uint d[3], constant int2 *t, float x) { return x; }",
     )
     .unwrap();
@@ -51,7 +51,7 @@ fn a_wrong_score_gets_a_plain_message_at_its_line() {
         ("int score(ulong i) { barrier(CLK_LOCAL_MEM_FENCE); return 1; }", "barriers"),
     ];
     for (text, cause) in cases {
-        assert_refused(Score::new(Source::new("mine.cl", text)), ErrorKind::Compile, cause);
+        assert_refused(Score::build(Source::new("mine.cl", text)), ErrorKind::Compile, cause);
     }
 }
 

@@ -27,7 +27,7 @@ fn mix32(x: u64) -> u32 {
 
 /// The source can call `mix32`, which takes its first line.
 fn search(source: &str, space: ferry::Result<Space>, goal: Goal) -> Search {
-    Search::new(&Score::new(format!("{MIX}{source}")).unwrap(), space.unwrap(), goal)
+    Search::new(&Score::build(format!("{MIX}{source}")).unwrap(), space.unwrap(), goal)
 }
 
 fn on(device: &Device, search: Search) -> Search {
