@@ -3,8 +3,7 @@
 use ferry_codegen::naga::{Api, Target};
 use wgpu::Features;
 
-use super::device::WgpuDevice;
-use super::ready;
+use super::{plain, ready};
 use crate::backend::{Adapter, Backend};
 use crate::device::Device;
 use crate::error::{Error, Result};
@@ -18,13 +17,14 @@ const USEFUL_FEATURES: Features = Features::IMMEDIATES
     .union(Features::SHADER_INT64_ATOMIC_ALL_OPS)
     .union(Features::SUBGROUP)
     .union(Features::SUBGROUP_BARRIER)
-    .union(super::timer::FEATURES);
+    .union(plain::TIMER_FEATURES);
 
 /// Everything that is known of an adapter before it is opened.
 pub(super) struct Description {
     pub info: DeviceInfo,
     pub target: Target,
-    pub request: wgpu::DeviceDescriptor<'static>,
+    pub features: Features,
+    pub open: fn(&wgpu::Adapter, &Self) -> Result<Box<dyn Device>>,
 }
 
 pub(crate) fn adapters(backend: Backend) -> Result<Vec<Adapter>> {
@@ -45,7 +45,7 @@ pub(crate) fn adapters(backend: Backend) -> Result<Vec<Adapter>> {
     let found = ready(instance.enumerate_adapters(backends)).into_iter().map(|adapter| {
         let description = describe(api, &adapter);
         let info = description.info.clone();
-        Adapter { info, open: Box::new(move || open(&adapter, &description)) }
+        Adapter { info, open: Box::new(move || (description.open)(&adapter, &description)) }
     });
     let mut found: Vec<_> = found.collect();
     if found.is_empty() {
@@ -96,13 +96,7 @@ fn describe(api: Api, adapter: &wgpu::Adapter) -> Description {
         groups_make_progress: false,
         sub_group_size: None,
     };
-    let request = wgpu::DeviceDescriptor {
-        required_features: features,
-        required_limits: limits,
-        memory_hints: wgpu::MemoryHints::MemoryUsage,
-        ..wgpu::DeviceDescriptor::default()
-    };
-    let description = Description { info, target, request };
+    let description = Description { info, target, features, open: plain::open };
     #[cfg(any(windows, target_os = "linux", target_os = "android", target_os = "freebsd"))]
     let description = super::vulkan::refine(adapter, description);
     description
@@ -140,15 +134,6 @@ fn target(api: Api, features: Features, limits: &wgpu::Limits) -> Target {
 fn pci_address(text: &str) -> Option<[u32; 3]> {
     let mut parts = text.split([':', '.']).map(|part| u32::from_str_radix(part, 16).ok());
     Some([parts.next()??, parts.next()??, parts.next()??])
-}
-
-fn open(adapter: &wgpu::Adapter, description: &Description) -> Result<Box<dyn Device>> {
-    let (device, queue) = match description.target.api {
-        #[cfg(any(windows, target_os = "linux", target_os = "android", target_os = "freebsd"))]
-        Api::Vulkan => super::vulkan::open(adapter, &description.request)?,
-        _ => ready(adapter.request_device(&description.request)).map_err(not_opened)?,
-    };
-    Ok(Box::new(WgpuDevice::new(device, queue, description)?))
 }
 
 pub(super) fn not_opened(cause: impl std::fmt::Display) -> Error {

@@ -1,18 +1,14 @@
-//! Vulkan, Metal and DirectX 12, through wgpu.
+//! Vulkan, Metal and DirectX 12: the devices that wgpu finds, which run naga's shaders.
 
 mod adapter;
-mod device;
-mod gpu;
-mod memory;
-mod pipeline;
-mod queue;
-mod timer;
-mod transfer;
-mod unaligned;
+mod kernels;
+mod plain;
+mod submitter;
 #[cfg(any(windows, target_os = "linux", target_os = "android", target_os = "freebsd"))]
 mod vulkan;
 
 use std::task::{Context, Poll, Waker};
+use std::time::Duration;
 
 use ferry_codegen::naga::{self, Api, Target};
 use ferry_ir::{Capabilities, Module};
@@ -54,4 +50,11 @@ fn ready<T>(future: impl Future<Output = T>) -> T {
         Poll::Ready(value) => value,
         Poll::Pending => unreachable!("a native wgpu future was not ready"),
     }
+}
+
+/// A timestamp, on a clock whose tick lasts so many nanoseconds.
+fn time_of(ticks: u64, tick: f32) -> Duration {
+    // In fixed point, since a `f64` is too short for some clocks' counts of nanoseconds.
+    let tick = (f64::from(tick) * 2f64.powi(32)) as u128;
+    Duration::from_nanos(((u128::from(ticks) * tick) >> 32) as u64)
 }

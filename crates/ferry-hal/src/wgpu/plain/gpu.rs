@@ -6,8 +6,8 @@ use std::time::Duration;
 use wgpu::wgc::device::WaitIdleError;
 use wgpu::wgt::PollType;
 
-use super::ready;
 use crate::error::{Error, Result};
+use crate::wgpu::ready;
 
 /// The number that wgpu gives a submission.
 pub(super) type Submission = u64;

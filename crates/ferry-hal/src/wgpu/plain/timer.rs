@@ -11,8 +11,9 @@ use super::queue::Batch;
 use crate::device::Marker;
 use crate::error::Result;
 use crate::lock;
+use crate::wgpu::time_of;
 
-pub(super) const FEATURES: Features =
+pub const FEATURES: Features =
     Features::TIMESTAMP_QUERY.union(Features::TIMESTAMP_QUERY_INSIDE_ENCODERS);
 const BYTES: u64 = 2 * wgpu::QUERY_SIZE as u64;
 
@@ -81,10 +82,8 @@ impl Marker for Timer {
         let ticks: [u64; 2] = bytemuck::pod_read_unaligned(&view);
         drop(view);
         readable.unmap();
-        // In fixed point, since a `f64` is too short for some clocks' counts of nanoseconds.
-        let period = (f64::from(gpu.queue.get_timestamp_period()) * 2f64.powi(32)) as u128;
-        let time = |ticks: u64| Duration::from_nanos(((u128::from(ticks) * period) >> 32) as u64);
-        Ok(Some(time(ticks[0])..time(ticks[1])))
+        let tick = gpu.queue.get_timestamp_period();
+        Ok(Some(time_of(ticks[0], tick)..time_of(ticks[1], tick)))
     }
 }
 

@@ -6,7 +6,7 @@ use ferry_ir::{
 };
 
 use super::device::Context;
-use super::pipeline::{self, Pipelines};
+use super::pipeline;
 use super::queue::Launch;
 use super::transfer::WORD;
 use crate::device::{Argument, Dispatch, Handle, Kernel};
@@ -37,7 +37,7 @@ pub(super) fn launch(
     arguments.resize(kernel.signature.parameters.len(), Argument::Value(&[]));
     let groups = [(words as u32).div_ceil(LOCAL_SIZE), 1, 1];
     let dispatch = Dispatch { groups, local_size: [LOCAL_SIZE, 1, 1] };
-    kernel.handle.get::<Pipelines>().launch(context, dispatch, &arguments)
+    pipeline::launch(context, kernel, dispatch, &arguments)
 }
 
 /// Each item owns one word of the destination, and replaces those of its bytes that are in range.

@@ -1,27 +1,30 @@
-//! What Ferry needs of Vulkan that wgpu does not pass on.
+//! What Vulkan says of an adapter, and wgpu does not pass on.
 
 use ash::vk;
 use ferry_codegen::naga::Nesting;
 use wgpu::hal::api::Vulkan;
 
-use super::adapter::{Description, not_opened};
-use crate::error::Result;
+use crate::wgpu::adapter::Description;
+
+/// Set, it sends Vulkan through the code that Metal and DirectX 12 use, so that tests can run that.
+const THROUGH_WGPU: &str = "FERRY_TEST_WGPU";
 
 const NVIDIA: u32 = 0x10de;
 
 /// Adds to the description of a Vulkan adapter, and leaves any other as it is.
-pub(super) fn refine(adapter: &wgpu::Adapter, mut description: Description) -> Description {
+pub fn refine(adapter: &wgpu::Adapter, mut description: Description) -> Description {
     // SAFETY: the adapter is only asked questions.
     let Some(raw) = (unsafe { adapter.as_hal::<Vulkan>() }) else { return description };
     let (instance, card) = (raw.shared_instance().raw_instance(), raw.raw_physical_device());
     let properties = raw.physical_device_capabilities().properties();
     let version = properties.api_version.min(raw.shared_instance().instance_api_version());
-    let Description { info, target, request } = &mut description;
+    let Description { info, target, open, .. } = &mut description;
 
-    // wgpu has one limit for all three dimensions, though the first is often far larger.
-    info.limits.groups = properties.limits.max_compute_work_group_count;
-    request.required_limits.max_compute_workgroups_per_dimension =
-        info.limits.groups.into_iter().fold(0, u32::max);
+    if version >= vk::API_VERSION_1_2 && std::env::var_os(THROUGH_WGPU).is_none() {
+        *open = super::device::open;
+        // wgpu has one limit for all three dimensions, though the first is often far larger.
+        info.limits.groups = properties.limits.max_compute_work_group_count;
+    }
 
     // SAFETY: the card belongs to the instance, which the adapter keeps alive.
     let memory = unsafe { instance.get_physical_device_memory_properties(card) };
@@ -78,38 +81,4 @@ pub(super) fn refine(adapter: &wgpu::Adapter, mut description: Description) -> D
             && floats.denorm_behavior_independence != vk::ShaderFloatControlsIndependence::NONE;
     }
     description
-}
-
-/// Opens the device as wgpu would, but without robust buffer access, for which a driver adds its
-/// own check to every load and store.
-pub(super) fn open(
-    adapter: &wgpu::Adapter,
-    request: &wgpu::DeviceDescriptor<'_>,
-) -> Result<(wgpu::Device, wgpu::Queue)> {
-    // SAFETY: the adapter is used to make a device, which is handed straight back to wgpu.
-    let raw = unsafe { adapter.as_hal::<Vulkan>() }.expect("a Vulkan instance found the adapter");
-    let wanted = request.required_features;
-    let mut extensions = raw.required_device_extensions(wanted);
-    extensions.retain(|&name| name != ash::ext::robustness2::NAME);
-    let names: Vec<_> = extensions.iter().map(|name| name.as_ptr()).collect();
-    let mut features = raw.physical_device_features(&extensions, wanted);
-    let core_features = features.get_core().robust_buffer_access(false);
-    // wgpu accepts only adapters whose first family of queues can do everything.
-    let queues = [vk::DeviceQueueCreateInfo::default().queue_priorities(&[1.0])];
-    let create = vk::DeviceCreateInfo::default();
-    let create = create.queue_create_infos(&queues).enabled_extension_names(&names);
-    let create = features.add_to_device_create(create).enabled_features(&core_features);
-
-    let (limits, hints) = (&request.required_limits, &request.memory_hints);
-    // SAFETY: the device is made from this adapter, with the extensions and features that wgpu
-    // named, and wgpu takes ownership of it. wgpu needs robust access only to check shaders that
-    // are not trusted, and there are none. The one raised limit is the driver's own, and the
-    // runtime keeps each dimension within its share.
-    unsafe {
-        let instance = raw.shared_instance().raw_instance();
-        let device = instance.create_device(raw.raw_physical_device(), &create, None);
-        let device = device.map_err(not_opened)?;
-        let opened = raw.device_from_raw(device, None, &extensions, wanted, limits, hints, 0, 0);
-        adapter.create_device_from_hal(opened.map_err(not_opened)?, request).map_err(not_opened)
-    }
 }

@@ -6,10 +6,9 @@ use std::sync::{Arc, Mutex, OnceLock};
 use ferry_codegen::naga::Target;
 use ferry_ir::Module;
 
-use super::adapter::Description;
 use super::gpu::Gpu;
 use super::memory::{Allocator, Memory};
-use super::pipeline::{self, Pipelines};
+use super::pipeline;
 use super::queue::{Batch, Command, Queue};
 use super::timer::{Stopwatch, Timer};
 use super::transfer::WORD;
@@ -18,6 +17,8 @@ use crate::device::{Argument, Cache, Device, Dispatch, Handle, Kernel, Marker, S
 use crate::error::Result;
 use crate::lock;
 use crate::transfer::{Blank, Spares};
+use crate::wgpu::adapter::{Description, not_opened};
+use crate::wgpu::ready;
 
 /// What a device and its streams share.
 pub(super) struct Context {
@@ -32,23 +33,28 @@ pub(super) struct Context {
     unaligned_copy: OnceLock<Kernel>,
 }
 
-pub(super) struct WgpuDevice(Arc<Context>);
+struct WgpuDevice(Arc<Context>);
 
-impl WgpuDevice {
-    pub fn new(device: wgpu::Device, queue: wgpu::Queue, about: &Description) -> Result<Self> {
-        let (gpu, limits) = (Arc::new(Gpu::new(device, queue)), &about.info.limits);
-        Ok(Self(Arc::new(Context {
-            queue: Queue::new(Arc::clone(&gpu))?,
-            allocator: Arc::new(Allocator::new(Arc::clone(&gpu), limits.buffer_bytes)),
-            gpu,
-            target: about.target,
-            local_items: limits.local_items,
-            readable_staging: Spares::default(),
-            writable_staging: Spares::default(),
-            stopwatches: Mutex::default(),
-            unaligned_copy: OnceLock::new(),
-        })))
-    }
+pub fn open(adapter: &wgpu::Adapter, about: &Description) -> Result<Box<dyn Device>> {
+    let request = wgpu::DeviceDescriptor {
+        required_features: about.features,
+        required_limits: adapter.limits(),
+        memory_hints: wgpu::MemoryHints::MemoryUsage,
+        ..wgpu::DeviceDescriptor::default()
+    };
+    let (device, queue) = ready(adapter.request_device(&request)).map_err(not_opened)?;
+    let (gpu, limits) = (Arc::new(Gpu::new(device, queue)), &about.info.limits);
+    Ok(Box::new(WgpuDevice(Arc::new(Context {
+        queue: Queue::new(Arc::clone(&gpu))?,
+        allocator: Arc::new(Allocator::new(Arc::clone(&gpu), limits.buffer_bytes)),
+        gpu,
+        target: about.target,
+        local_items: limits.local_items,
+        readable_staging: Spares::default(),
+        writable_staging: Spares::default(),
+        stopwatches: Mutex::default(),
+        unaligned_copy: OnceLock::new(),
+    }))))
 }
 
 fn buffer(memory: &Handle) -> &wgpu::Buffer {
@@ -127,7 +133,7 @@ impl Stream for WgpuStream {
         dispatch: Dispatch,
         arguments: &[Argument<'_>],
     ) -> Result<()> {
-        let launch = kernel.handle.get::<Pipelines>().launch(&self.context, dispatch, arguments)?;
+        let launch = pipeline::launch(&self.context, kernel, dispatch, arguments)?;
         self.push(Command::Launch(launch))
     }
 

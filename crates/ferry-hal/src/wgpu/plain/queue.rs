@@ -1,20 +1,15 @@
-//! Gathers commands into batches, since one submission costs as much as dozens of launches.
-//!
-//! Whoever waits for a batch submits it. A thread submits those that nobody waits for.
+//! Gathers commands into batches. Whoever waits for a batch submits it, unless that has been done.
 
 use std::ops::Range;
-use std::sync::{Arc, Condvar, Mutex, OnceLock, PoisonError};
-use std::thread::JoinHandle;
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use super::gpu::{Gpu, Submission};
 use super::timer::Stopwatch;
 use crate::device::Marker;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::lock;
-
-/// How long a lone command waits for company.
-const LINGER: Duration = Duration::from_micros(50);
+use crate::wgpu::submitter::Submitter;
 
 pub(super) enum Command {
     Launch(Launch),
@@ -48,13 +43,12 @@ pub(super) enum LaunchArguments {
 /// The device's one queue, which all streams share. Dropping it submits what is left.
 pub(super) struct Queue {
     shared: Arc<Shared>,
-    submitter: Option<JoinHandle<()>>,
+    submitter: Submitter,
 }
 
 struct Shared {
     gpu: Arc<Gpu>,
     open: Mutex<OpenBatch>,
-    has_work: Condvar,
     /// Held from taking a batch until it is submitted, which keeps batches in order.
     submitting: Mutex<()>,
 }
@@ -63,7 +57,6 @@ struct Shared {
 struct OpenBatch {
     commands: Vec<Command>,
     submission: Arc<OnceLock<Submission>>,
-    is_last: bool,
 }
 
 /// Some commands that are submitted together.
@@ -75,14 +68,11 @@ pub(super) struct Batch {
 
 impl Queue {
     pub fn new(gpu: Arc<Gpu>) -> Result<Self> {
-        let (open, has_work, submitting) = Default::default();
-        let shared = Arc::new(Shared { gpu, open, has_work, submitting });
-        let for_thread = Arc::clone(&shared);
-        let submitter = std::thread::Builder::new()
-            .name("ferry-submit".to_owned())
-            .spawn(move || for_thread.submit_in_background())
-            .map_err(|error| Error::Driver(format!("could not start a thread: {error}")))?;
-        Ok(Self { shared, submitter: Some(submitter) })
+        let (open, submitting) = Default::default();
+        Ok(Self {
+            shared: Arc::new(Shared { gpu, open, submitting }),
+            submitter: Submitter::new()?,
+        })
     }
 
     pub fn push(&self, command: Command) -> Result<Batch> {
@@ -91,36 +81,17 @@ impl Queue {
         open.commands.push(command);
         let (is_first, submission) = (open.commands.len() == 1, Arc::clone(&open.submission));
         drop(open);
+        let batch = Batch { shared: Arc::clone(&self.shared), submission };
         if is_first {
-            self.shared.has_work.notify_one();
+            let batch = batch.clone();
+            // The device remembers a failure, and gives it to whoever asks next.
+            self.submitter.soon(move || _ = batch.submit());
         }
-        Ok(Batch { shared: Arc::clone(&self.shared), submission })
-    }
-}
-
-impl Drop for Queue {
-    fn drop(&mut self) {
-        lock(&self.shared.open).is_last = true;
-        self.shared.has_work.notify_one();
-        // A panic in the thread has been reported already.
-        let _ = self.submitter.take().map(JoinHandle::join);
+        Ok(batch)
     }
 }
 
 impl Shared {
-    fn submit_in_background(&self) {
-        loop {
-            let is_idle = |open: &mut OpenBatch| open.commands.is_empty() && !open.is_last;
-            let woken = self.has_work.wait_while(lock(&self.open), is_idle);
-            if woken.unwrap_or_else(PoisonError::into_inner).commands.is_empty() {
-                return;
-            }
-            std::thread::sleep(LINGER);
-            // The device remembers a failure, and gives it to whoever asks next.
-            let _ = self.submit();
-        }
-    }
-
     fn submit(&self) -> Result<()> {
         let _submitting = lock(&self.submitting);
         let mut open = lock(&self.open);

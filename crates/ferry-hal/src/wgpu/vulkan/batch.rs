@@ -1,0 +1,251 @@
+//! One command buffer, and the commands that go into it.
+//!
+//! # Safety
+//! For each unsafe method that adds a command: the batch has begun and not ended, and what the
+//! command is given belongs to the same device and stays alive until the batch has run.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use ash::vk::{self, AccessFlags as Access, DescriptorType, PipelineStageFlags as Stage};
+
+use super::gpu::{Gpu, Owned};
+use super::memory::{Memory, buffer_of};
+use super::pipeline::Pipeline;
+use crate::error::Result;
+use crate::wgpu::kernels::Bindings;
+
+/// The room of one pool of descriptors.
+const SETS: u32 = 256;
+const BUFFERS: u32 = 4 * SETS;
+
+const COMPUTE: vk::PipelineBindPoint = vk::PipelineBindPoint::COMPUTE;
+
+pub(super) struct Batch {
+    commands: vk::CommandBuffer,
+    pool: Owned<vk::CommandPool>,
+    descriptor_pools: Vec<Owned<vk::DescriptorPool>>,
+    /// How many of them have no room left.
+    full_pools: usize,
+    argument_blocks: Vec<Memory>,
+    /// The next command may come after one that has not finished.
+    needs_barrier: bool,
+}
+
+impl Batch {
+    pub fn new(gpu: &Arc<Gpu>) -> Result<Self> {
+        let create = vk::CommandPoolCreateInfo::default()
+            .flags(vk::CommandPoolCreateFlags::TRANSIENT)
+            .queue_family_index(gpu.family);
+        // SAFETY: the device has queues of this family, and the pool is new.
+        let pool = unsafe {
+            gpu.own(
+                gpu.device.create_command_pool(&create, None),
+                ash::Device::destroy_command_pool,
+            )
+        }?;
+        let allocate =
+            vk::CommandBufferAllocateInfo::default().command_pool(pool.raw).command_buffer_count(1);
+        // SAFETY: nothing else has the pool, which frees the buffer with itself.
+        let commands = gpu.check(unsafe { gpu.device.allocate_command_buffers(&allocate) })?[0];
+        let (descriptor_pools, full_pools, argument_blocks, needs_barrier) = Default::default();
+        Ok(Self { commands, pool, descriptor_pools, full_pools, argument_blocks, needs_barrier })
+    }
+
+    fn device(&self) -> &ash::Device {
+        &self.pool.gpu.device
+    }
+
+    /// Forgets its commands, and starts to take new ones.
+    ///
+    /// # Safety
+    /// If it has been submitted, it has run.
+    pub unsafe fn begin(&mut self) -> Result<()> {
+        self.argument_blocks.clear();
+        let used = self.descriptor_pools.iter().take(std::mem::take(&mut self.full_pools) + 1);
+        let (gpu, once) = (&self.pool.gpu, vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
+        // SAFETY: the device is done with the pools, and no other thread has them.
+        unsafe {
+            for pool in used {
+                gpu.check(gpu.device.reset_descriptor_pool(pool.raw, Default::default()))?;
+            }
+            gpu.check(gpu.device.reset_command_pool(self.pool.raw, Default::default()))?;
+            let begin = vk::CommandBufferBeginInfo::default().flags(once);
+            gpu.check(gpu.device.begin_command_buffer(self.commands, &begin))
+        }
+    }
+
+    /// Says whether an earlier batch, whose work this one's must follow, may still be running.
+    pub fn follow(&mut self, is_running: bool) {
+        self.needs_barrier = is_running;
+    }
+
+    /// Lets the host read what the commands write, and gives them for submission.
+    ///
+    /// # Safety
+    /// As the module says.
+    pub unsafe fn end(&mut self) -> Result<vk::CommandBuffer> {
+        // SAFETY: the conditions are the same.
+        unsafe {
+            self.barrier(Stage::HOST, Access::HOST_READ);
+            self.pool.gpu.check(self.device().end_command_buffer(self.commands))?;
+        }
+        Ok(self.commands)
+    }
+
+    /// Puts what `stages` do after all earlier kernels and copies.
+    unsafe fn barrier(&self, stages: Stage, accesses: Access) {
+        let (earlier, writes) = (
+            Stage::COMPUTE_SHADER | Stage::TRANSFER,
+            Access::SHADER_WRITE | Access::TRANSFER_WRITE,
+        );
+        let memory =
+            [vk::MemoryBarrier::default().src_access_mask(writes).dst_access_mask(accesses)];
+        let (device, flags) = (self.device(), vk::DependencyFlags::empty());
+        // SAFETY: the batch has begun, and a queue that runs kernels has these stages.
+        unsafe {
+            device.cmd_pipeline_barrier(self.commands, earlier, stages, flags, &memory, &[], &[])
+        }
+    }
+
+    unsafe fn after_the_rest(&mut self) {
+        if std::mem::replace(&mut self.needs_barrier, true) {
+            let kernels = Access::SHADER_READ | Access::SHADER_WRITE;
+            let copies = Access::TRANSFER_READ | Access::TRANSFER_WRITE;
+            // SAFETY: the batch has begun.
+            unsafe { self.barrier(Stage::COMPUTE_SHADER | Stage::TRANSFER, kernels | copies) }
+        }
+    }
+
+    /// # Safety
+    /// As the module says. Each buffer comes with an offset, and the ranges lie inside and apart.
+    pub unsafe fn copy(&mut self, from: (vk::Buffer, u64), to: (vk::Buffer, u64), size: u64) {
+        let region = vk::BufferCopy { src_offset: from.1, dst_offset: to.1, size };
+        // SAFETY: the conditions are the same.
+        unsafe {
+            self.after_the_rest();
+            self.device().cmd_copy_buffer(self.commands, from.0, to.0, &[region]);
+        }
+    }
+
+    /// # Safety
+    /// As the module says. The range is of whole words inside the buffer.
+    pub unsafe fn zero(&mut self, buffer: vk::Buffer, Range { start, end }: Range<u64>) {
+        // SAFETY: the conditions are the same.
+        unsafe {
+            self.after_the_rest();
+            self.device().cmd_fill_buffer(self.commands, buffer, start, end - start, 0);
+        }
+    }
+
+    /// Reads the clock into one of the queries, once all earlier commands are over.
+    ///
+    /// # Safety
+    /// As the module says. The host is not reading that query.
+    pub unsafe fn stamp(&mut self, queries: vk::QueryPool, index: u32) {
+        // SAFETY: the conditions are the same.
+        unsafe {
+            self.device().cmd_reset_query_pool(self.commands, queries, index, 1);
+            self.device().cmd_write_timestamp(self.commands, Stage::BOTTOM_OF_PIPE, queries, index);
+        }
+    }
+
+    /// A failure leaves the batch fit for other commands.
+    ///
+    /// # Safety
+    /// As the module says. The groups are within the device's limits, and the kernel stays inside
+    /// its objects.
+    pub unsafe fn launch(
+        &mut self,
+        bindings: &Bindings<'_, Pipeline>,
+        [x, y, z]: [u32; 3],
+    ) -> Result<()> {
+        let Bindings { pipeline, buffers, arguments } = bindings;
+        let Pipeline { pipeline, layout, buffer_layout, argument_layout } = &**pipeline;
+        let buffers = buffers.iter().map(|(memory, _)| buffer_of(memory));
+        let mut sets =
+            vec![self.set(buffer_layout.raw, DescriptorType::STORAGE_BUFFER, buffers)?];
+        if let Some(layout) = argument_layout {
+            let block = [self.keep_block(arguments)?].into_iter();
+            sets.push(self.set(layout.raw, DescriptorType::UNIFORM_BUFFER, block)?);
+        }
+        // SAFETY: the sets and the constants have the pipeline's own layout.
+        unsafe {
+            self.after_the_rest();
+            let (device, commands) = (self.device(), self.commands);
+            device.cmd_bind_pipeline(commands, COMPUTE, pipeline.raw);
+            device.cmd_bind_descriptor_sets(commands, COMPUTE, layout.raw, 0, &sets, &[]);
+            if argument_layout.is_none() {
+                let stage = vk::ShaderStageFlags::COMPUTE;
+                device.cmd_push_constants(commands, layout.raw, stage, 0, arguments);
+            }
+            device.cmd_dispatch(commands, x, y, z);
+        }
+        Ok(())
+    }
+
+    fn keep_block(&mut self, arguments: &[u8]) -> Result<vk::Buffer> {
+        let block = Memory::on_host(&self.pool.gpu, arguments.len().next_multiple_of(16) as u64)?;
+        let start = block.host_address().expect("it is on the host");
+        // SAFETY: the memory is new, and long enough.
+        unsafe { start.copy_from_nonoverlapping(arguments.as_ptr(), arguments.len()) };
+        Ok(self.argument_blocks.push_mut(block).buffer())
+    }
+
+    /// Binds whole buffers in order, until the batch next begins.
+    fn set(
+        &mut self,
+        layout: vk::DescriptorSetLayout,
+        ty: DescriptorType,
+        buffers: impl Iterator<Item = vk::Buffer>,
+    ) -> Result<vk::DescriptorSet> {
+        let whole = |buffer| vk::DescriptorBufferInfo { buffer, offset: 0, range: vk::WHOLE_SIZE };
+        let buffers: Vec<_> = buffers.map(whole).collect();
+        let set = self.allocate_set(layout, buffers.len() as u32)?;
+        let write = vk::WriteDescriptorSet::default()
+            .dst_set(set)
+            .descriptor_type(ty)
+            .buffer_info(&buffers);
+        if !buffers.is_empty() {
+            // SAFETY: the set is new. Its bindings are alike, so one write runs on through them.
+            unsafe { self.device().update_descriptor_sets(&[write], &[]) };
+        }
+        Ok(set)
+    }
+
+    fn allocate_set(
+        &mut self,
+        layout: vk::DescriptorSetLayout,
+        buffers: u32,
+    ) -> Result<vk::DescriptorSet> {
+        let (gpu, layouts) = (&self.pool.gpu, [layout]);
+        loop {
+            let is_new = self.full_pools == self.descriptor_pools.len();
+            if is_new {
+                self.descriptor_pools.push(descriptor_pool(gpu, buffers.max(BUFFERS))?);
+            }
+            let allocate = vk::DescriptorSetAllocateInfo::default()
+                .descriptor_pool(self.descriptor_pools[self.full_pools].raw)
+                .set_layouts(&layouts);
+            // SAFETY: no other thread has the pool.
+            match unsafe { gpu.device.allocate_descriptor_sets(&allocate) } {
+                // Drivers differ in how they say that a pool is full.
+                Err(_) if !is_new => self.full_pools += 1,
+                sets => return Ok(gpu.check(sets)?[0]),
+            }
+        }
+    }
+}
+
+fn descriptor_pool(gpu: &Arc<Gpu>, buffers: u32) -> Result<Owned<vk::DescriptorPool>> {
+    let sizes = [(DescriptorType::STORAGE_BUFFER, buffers), (DescriptorType::UNIFORM_BUFFER, SETS)]
+        .map(|(ty, descriptor_count)| vk::DescriptorPoolSize { ty, descriptor_count });
+    let create = vk::DescriptorPoolCreateInfo::default().max_sets(SETS).pool_sizes(&sizes);
+    // SAFETY: no count is 0, and the pool is new.
+    unsafe {
+        gpu.own(
+            gpu.device.create_descriptor_pool(&create, None),
+            ash::Device::destroy_descriptor_pool,
+        )
+    }
+}
