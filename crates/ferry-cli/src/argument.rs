@@ -6,6 +6,7 @@ use std::str::FromStr;
 
 use ferry::{Arg, Buffer, Device, Kernel, Parameter, ParameterKind};
 
+use crate::count;
 use crate::data::{self, EXTENSIONS, Element, Format};
 use crate::failure::{Failure, Result};
 
@@ -44,20 +45,21 @@ impl FromStr for Assignment {
     type Err = String;
 
     fn from_str(text: &str) -> std::result::Result<Self, String> {
-        let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
-        let count = |digits: &str| {
-            digits.parse().map_err(|_| format!("`{digits}` is not a number of elements"))
-        };
+        let (name, value) = text.split_once('=').ok_or(
+            "expected NAME=VALUE with no spaces, such as x=1,2,3; put quotes around an expression",
+        )?;
         let value = if let Some(format) = Format::of_path(Path::new(value)) {
             Value::File(value.into(), format)
         } else if let Some(digits) = value.strip_prefix("zeros:") {
-            Value::Zeros(count(digits)?)
+            Value::Zeros(count::parse(digits)?)
         } else if let Some(digits) = value.strip_prefix("local:") {
-            Value::Local(count(digits)?)
+            Value::Local(count::parse(digits)?)
         } else if data::begins_with_number(value) {
             Value::List(value.to_owned())
         } else {
-            return Err(format!("expected numbers, zeros:N, local:N, or a {EXTENSIONS} file"));
+            return Err(format!(
+                "expected numbers such as 2.5 or 1,2,3, or zeros:N, local:N or a {EXTENSIONS} file"
+            ));
         };
         Ok(Self { name: name.to_owned(), value })
     }

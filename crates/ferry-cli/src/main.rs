@@ -2,6 +2,7 @@
 
 mod argument;
 mod commands;
+mod count;
 mod data;
 mod failure;
 mod interrupt;

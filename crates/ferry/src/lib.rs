@@ -43,7 +43,7 @@ macro_rules! args {
 
 /// Runs the manual's samples as tests.
 #[cfg(doctest)]
-#[doc = concat!(include_str!("../../../README.md"), include_str!("../../../docs/rust.md"))]
+#[doc = include_str!("../../../docs/rust.md")]
 #[doc = include_str!("../../../docs/arrays.md")]
 #[doc = include_str!("../../../docs/solving.md")]
 #[doc = include_str!("../../../docs/scheduling.md")]

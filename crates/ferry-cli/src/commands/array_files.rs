@@ -3,8 +3,9 @@
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use ferry::{Array, Device, Queue, Scalar, ScalarType};
+use ferry::{Array, Queue, Scalar, ScalarType};
 
+use super::DeviceArgs;
 use crate::data::{EXTENSIONS, Element, Format, HostArray, array_type_named, tell_of_reading};
 use crate::failure::{Failure, Result};
 use crate::output::{self, OutputFile};
@@ -19,9 +20,8 @@ pub struct Options {
     /// integers, else double]
     #[arg(long = "type", value_name = "TYPE", value_parser = array_type_named)]
     pub ty: Option<ScalarType>,
-    /// An id from `ferry devices` [default: FERRY_DEVICE, else the best GPU, else cpu]
-    #[arg(long, value_name = "ID")]
-    device: Option<String>,
+    #[command(flatten)]
+    device: DeviceArgs,
     #[command(flatten)]
     schedule: ScheduleArgs,
 }
@@ -40,7 +40,7 @@ impl Options {
     ) -> Result<()> {
         let format = self.output.as_deref().map_or(Ok(Format::PLAIN_TEXT), format_of)?;
         let file = self.output.as_deref().map(OutputFile::new).transpose()?;
-        let device = self.device.as_deref().map_or_else(Device::preferred, Device::by_id)?;
+        let device = self.device.open()?;
         let queue = self.schedule.queue(&device)?;
         let inputs = load(&queue)?;
         // The library blames its caller for a length or an index, but here the data is at fault.

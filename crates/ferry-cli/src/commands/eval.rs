@@ -8,7 +8,7 @@ use ferry::{Array, Queue, Scalar, ScalarType};
 use super::array_files::{Options, Outcome, read, upload};
 use crate::argument::{Assignment, Value};
 use crate::data::HostArray;
-use crate::failure::{Failure, Result};
+use crate::failure::{Failure, Result, tell};
 
 const HELP: &str = "\
 Values:
@@ -45,6 +45,11 @@ enum Reduction {
 pub fn execute(args: &Args) -> Result<()> {
     let compute = |formula: Formula| {
         let result = formula.apply()?;
+        if seems_to_raise_to_a_power(&args.expression) {
+            tell(
+                "warning: `^` is exclusive or; for a power, use `pow(x, y)`, and for bits, `^ 0x2`",
+            );
+        }
         match args.reduce {
             None => Ok(Outcome::Array(result)),
             Some(Reduction::Sum) => result.sum().map(Outcome::Number),
@@ -68,6 +73,12 @@ fn formula(args: &Args, queue: &Queue) -> Result<Formula> {
         formula = formula.array("ferry_unused", &Array::<u8>::zeros(queue, 1)?);
     }
     Ok(formula)
+}
+
+/// As in `x^2`, which the compiler refuses for floats and takes for integers.
+fn seems_to_raise_to_a_power(expression: &str) -> bool {
+    let mut exponents = expression.split('^').skip(1);
+    exponents.any(|rest| rest.trim_start().starts_with(|c: char| matches!(c, '2'..='9')))
 }
 
 fn is_number(value: &Value) -> bool {

@@ -12,9 +12,23 @@ pub mod solve;
 
 use std::path::PathBuf;
 
-use ferry::{BuildOptions, Source};
+use ferry::{BuildOptions, Device, Source};
 
 use crate::failure::{Result, tell};
+
+/// The one device that a command works on.
+#[derive(clap::Args)]
+pub struct DeviceArgs {
+    /// An id from `ferry devices` [default: FERRY_DEVICE, else the best GPU, else cpu]
+    #[arg(long, value_name = "ID")]
+    device: Option<String>,
+}
+
+impl DeviceArgs {
+    fn open(&self) -> Result<Device> {
+        Ok(self.device.as_deref().map_or_else(Device::preferred, Device::by_id)?)
+    }
+}
 
 /// A kernel file, and how to build it.
 #[derive(clap::Args)]

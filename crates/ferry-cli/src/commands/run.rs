@@ -2,15 +2,15 @@
 
 use std::path::Path;
 
-use ferry::{Arg, Device, Grid, Kernel, ParameterKind, Program};
+use ferry::{Arg, Grid, Kernel, Parameter, ParameterKind, Program};
 
-use super::{SourceArgs, show_warnings};
+use super::{DeviceArgs, SourceArgs, show_warnings};
 use crate::argument::{self, Assignment, Loaded};
 use crate::data::{EXTENSIONS, Element, Format};
-use crate::failure::{Failure, Result};
-use crate::interrupt;
+use crate::failure::{Failure, Result, tell};
 use crate::output::{self, OutputFile};
 use crate::schedule::ScheduleArgs;
+use crate::{count, interrupt};
 
 #[derive(clap::Args)]
 #[command(after_help = argument::HELP)]
@@ -35,9 +35,8 @@ pub struct Args {
     /// Print a buffer afterwards, or write it to a file
     #[arg(long, value_name = "NAME[=FILE]")]
     out: Vec<String>,
-    /// An id from `ferry devices` [default: FERRY_DEVICE, else the best GPU, else cpu]
-    #[arg(long, value_name = "ID")]
-    device: Option<String>,
+    #[command(flatten)]
+    device: DeviceArgs,
     #[command(flatten)]
     schedule: ScheduleArgs,
 }
@@ -49,9 +48,10 @@ impl std::str::FromStr for Sizes {
     type Err = &'static str;
 
     fn from_str(text: &str) -> std::result::Result<Self, Self::Err> {
-        let sizes: Option<Vec<u64>> = text.split(',').map(|n| n.trim().parse().ok()).collect();
+        let sizes: Option<Vec<u64>> = text.split(',').map(|n| count::parse(n).ok()).collect();
         // `1,000` is far more likely a thousand than a grid with no items.
-        let has_thousands = text.split(',').skip(1).any(|n| n.len() == 3 && n.starts_with('0'));
+        let is_group = |n: &str| n.len() == 3 && n.starts_with('0') && !n.contains('x');
+        let has_thousands = text.split(',').skip(1).any(is_group);
         let sizes = sizes.filter(|sizes| sizes.len() <= 3 && !has_thousands);
         sizes.map(Self).ok_or("expected one to three whole numbers, such as 1000000 or 640,480")
     }
@@ -69,7 +69,7 @@ struct Output {
 
 pub fn execute(args: &Args) -> Result<()> {
     let (source, options) = args.source.load()?;
-    let device = args.device.as_deref().map_or_else(Device::preferred, Device::by_id)?;
+    let device = args.device.open()?;
     let program = Program::build_with(&device, source, &options)?;
     show_warnings(program.warnings());
     let kernel = choose_kernel(&program, args)?;
@@ -83,7 +83,17 @@ pub fn execute(args: &Args) -> Result<()> {
     let launch_args: Vec<Arg> = loaded.iter().map(Loaded::as_arg).collect();
     let queue = args.schedule.queue(&device)?;
     args.schedule.wait(&queue.launch(&kernel, grid(args), &launch_args)?)?;
+    if outputs.is_empty() {
+        tell_of_lost_results(&kernel);
+    }
     deliver(&outputs, &loaded)
+}
+
+fn tell_of_lost_results(kernel: &Kernel) {
+    let is_written = |p: &&Parameter| p.kind() == ParameterKind::Buffer && !p.is_read_only();
+    if let Some(name) = kernel.parameters().iter().rfind(is_written).map(Parameter::name) {
+        tell(format_args!("note: no results were kept; --out {name} prints that buffer"));
+    }
 }
 
 fn grid(args: &Args) -> Grid {
@@ -119,7 +129,9 @@ fn plan_outputs(requests: &[String], kernel: &Kernel) -> Result<Vec<Output>> {
             Some((name, path)) => (name, Some(Path::new(path))),
             None => (request.as_str(), None),
         };
-        let place = argument::place_of(name, kernel.into())?;
+        let place = argument::place_of(name, kernel.into()).map_err(|fault| {
+            refuse(&format!("{fault}; give --out NAME or --out NAME=FILE for each buffer"))
+        })?;
         let parameter = &kernel.parameters()[place];
         if parameter.kind() != ParameterKind::Buffer {
             return Err(refuse(&format!("`{parameter}` is not a buffer in global memory")));

@@ -3,8 +3,9 @@
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use ferry::{Array, Device, Matrix, Queue, ScalarType};
+use ferry::{Array, Matrix, Queue, ScalarType};
 
+use super::DeviceArgs;
 use crate::data::{HostMatrix, MATRIX_EXTENSIONS, MatrixFormat, Reading, tell_of_reading};
 use crate::failure::{Failure, Result, tell};
 use crate::output::{self, OutputFile};
@@ -22,9 +23,8 @@ pub struct Args {
     /// Round the input to floats and compute in those, as a device without doubles must
     #[arg(long)]
     float: bool,
-    /// An id from `ferry devices` [default: FERRY_DEVICE, else the best GPU, else cpu]
-    #[arg(long, value_name = "ID")]
-    device: Option<String>,
+    #[command(flatten)]
+    device: DeviceArgs,
     #[command(flatten)]
     schedule: ScheduleArgs,
 }
@@ -33,7 +33,7 @@ pub fn execute(args: &Args) -> Result<()> {
     let format = args.output.as_deref().map_or(Ok(MatrixFormat::PLAIN_TEXT), format_of)?;
     let (a_format, b_format) = (format_of(&args.a)?, format_of(&args.b)?);
     let file = args.output.as_deref().map(OutputFile::new).transpose()?;
-    let device = args.device.as_deref().map_or_else(Device::preferred, Device::by_id)?;
+    let device = args.device.open()?;
 
     // Decimal commas would leave A with twice as many columns as rows, which is refused. Once commas
     // separate A's numbers, they separate B's.

@@ -1,5 +1,6 @@
 //! Turns files and typed-in numbers into the bytes that a device holds, and back.
 
+mod ambiguity;
 mod array;
 mod element;
 mod market;
@@ -128,5 +129,10 @@ pub fn decode_list(list: &str, element: &Element) -> Result<Vec<u8>> {
 fn quoted(text: &str) -> String {
     let shown = &text[..text.floor_char_boundary(48)];
     let ellipsis = if shown.len() < text.len() { "..." } else { "" };
-    format!("`{}{ellipsis}`", shown.replace(char::is_control, " "))
+    let visible = |c: char| match c {
+        '\t' => " ".to_owned(),
+        _ if c.is_control() => c.escape_debug().to_string(),
+        _ => c.to_string(),
+    };
+    format!("`{}{ellipsis}`", shown.chars().map(visible).collect::<String>())
 }

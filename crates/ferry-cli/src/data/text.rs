@@ -1,8 +1,11 @@
-//! Numbers as text: `.csv`, `.tsv` and `.txt`. What could be read in two ways is refused.
+//! Numbers as text: `.csv`, `.tsv` and `.txt`.
 
 use std::io::{self, Write};
 
-use super::element::Kind;
+use super::ambiguity::{
+    check_commas_separate, check_heading, check_last_heading, check_points_are_decimal,
+    decimal_comma,
+};
 use super::table::{Line, Separator, lines};
 use super::{Contents, DataError, Numbers, Result, Scalar, number, quoted};
 
@@ -51,6 +54,7 @@ pub(super) fn decode_table(text: &str, numbers: Numbers, expected: Expected) -> 
     for &heading in &headings {
         check_heading(heading, separator, width)?;
     }
+    check_last_heading(&headings, separator, width)?;
     // A separator that ends each row adds no column, unless the header has a name for it.
     let width = match (headings.last(), rows.clone().next()) {
         (Some(header), Some(row)) if header.width(separator) == row.cells(separator).count() => {
@@ -62,6 +66,9 @@ pub(super) fn decode_table(text: &str, numbers: Numbers, expected: Expected) -> 
     let has_commas = separator == Separator::Char(',');
     if has_commas && !columns_are_named && !expected.commas_separate {
         check_commas_separate(rows.clone(), numbers)?;
+    }
+    if separator == Separator::Char(';') {
+        check_points_are_decimal(rows.clone(), separator)?;
     }
 
     let mut packed = Vec::new();
@@ -127,9 +134,9 @@ fn decode_row(
                 && cell.split_whitespace().all(number::is_number)
                 && row.text.contains(',')
                 && cell.contains(char::is_whitespace);
-            if commas_among_blanks
-                || (cell.contains(',') && number::is_number(&cell.replace([',', '.'], "")))
-            {
+            let is_grouped = !number::is_number(cell)
+                && number::is_number(&cell.replace([',', '.', '\'', '\u{a0}', '\u{202f}'], ""));
+            if commas_among_blanks || is_grouped {
                 decimal_comma(row, if commas_among_blanks { row.text } else { cell }, "")
             } else {
                 row.fault(fault)
@@ -143,59 +150,6 @@ fn decode_row(
         )));
     }
     Ok(count)
-}
-
-/// Refuses a line above the numbers that may be more than a title or a header.
-fn check_heading(heading: Line, separator: Separator, width: usize) -> Result<()> {
-    if heading.width(separator) != width {
-        return Ok(());
-    }
-    if heading.cells(separator).any(number::is_number) {
-        return Err(heading.fault(format!(
-            "{} mixes words and numbers; if it is a header, begin it with `# `",
-            quoted(heading.text)
-        )));
-    }
-    if heading.cells(separator).next() == Some("") {
-        let fault = "the first column has no name, so it may hold row labels; name it or remove it";
-        return Err(heading.fault(fault));
-    }
-    Ok(())
-}
-
-/// Refuses a file in which every comma could as well be part of a number, as in `1,5`.
-fn check_commas_separate<'a>(
-    mut rows: impl Iterator<Item = Line<'a>> + Clone,
-    numbers: Numbers,
-) -> Result<()> {
-    let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
-    let could_be_one_number = |row: Line| {
-        let text = row.text.trim().trim_start_matches(['-', '+', number::MINUS_SIGN]);
-        let Some((lead, rest)) = text.split_once(',') else { return true };
-        let decimal = numbers.scalar.kind == Kind::Float
-            && rest.starts_with(|c: char| c.is_ascii_digit())
-            && number::is_number(&format!("0.{rest}"));
-        // Without a leading zero, as in `1,000`, three digits are an everyday cell.
-        let mut groups = rest.split('.').next().unwrap_or_default().split(',');
-        let thousands = lead.len() <= 3
-            && groups.clone().all(|group| group.len() == 3 && is_digits(group))
-            && groups.any(|group| group.starts_with('0'));
-        is_digits(lead) && (decimal || thousands)
-    };
-    if !rows.clone().all(could_be_one_number) {
-        return Ok(());
-    }
-    let advice = ", or, if these are separate numbers, put a space after each comma";
-    rows.find(|row| row.text.contains(','))
-        .map_or(Ok(()), |row| Err(decimal_comma(row, row.text, advice)))
-}
-
-fn decimal_comma(row: Line, text: &str, more_advice: &str) -> DataError {
-    row.fault(format!(
-            "{} may have a decimal comma or a thousands separator; write numbers as 1234.5{more_advice}",
-            quoted(text.trim())
-        ),
-    )
 }
 
 #[cfg(test)]
@@ -241,6 +195,14 @@ mod tests {
     }
 
     #[test]
+    fn a_point_is_decimal_where_the_other_cells_show_it() {
+        assert_eq!(read("1.500;2.250", "float").unwrap(), "1.5 2.25");
+        assert_eq!(read("1;2.125\n0.125;3", "float").unwrap(), "1.0 2.125 0.125 3.0");
+        assert_eq!(read("1000;2.125", "float").unwrap(), "1000.0 2.125");
+        assert_eq!(read("1;2.1250", "float").unwrap(), "1.0 2.125");
+    }
+
+    #[test]
     fn an_ambiguous_file_gives_the_line_and_the_cause() {
         for (file, line, cause) in [
             ("1;2\n3,5;4", 2, "decimal comma"),
@@ -250,6 +212,12 @@ mod tests {
             ("\"1,5\",2", 1, "decimal comma"),
             ("1.234,5;2", 1, "decimal comma"),
             ("12\n1,000.5", 2, "thousands"),
+            ("1;2\n-3.000;4", 2, "thousands"),
+            ("1.234.567;2", 1, "thousands"),
+            ("1\n3\u{a0}000", 2, "thousands"),
+            ("1'000\n2", 1, "thousands"),
+            ("height\nabout 6.5\n7", 2, "mixes words and numbers"),
+            ("1\n2\0", 2, "`2\\0` is not a number"),
             ("1,2,3\r\n4,,6", 2, "cell 2 is empty"),
             ("1,2,\r4,5,6", 1, "cell 3 is empty"),
             ("1\t2\n\t4", 2, "cell 1 is empty"),

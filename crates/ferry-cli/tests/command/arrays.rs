@@ -96,6 +96,14 @@ fn expressions_take_arrays_and_numbers() {
 }
 
 #[test]
+fn a_caret_that_looks_like_a_power_gets_a_warning() {
+    let scene = Scene::new("");
+    scene.tells("eval x^2 x=1,3 -o x.txt", 0, "exclusive or");
+    assert_eq!(scene.read("x.txt"), b"3\n1\n");
+    assert!(scene.command("eval x^0x2^1 x=1,3").output().unwrap().stderr.is_empty());
+}
+
+#[test]
 fn a_failure_names_its_cause_and_writes_nothing() {
     let scene = Scene::new("");
     scene.write("x.txt", "1 2 3");

@@ -3,6 +3,7 @@
 #![cfg(feature = "cpu")]
 
 mod arrays;
+mod bench;
 #[cfg(all(feature = "mpi", unix))]
 mod mpi;
 mod scene;
@@ -58,6 +59,17 @@ fn binds_arguments_by_name_in_any_order() {
         scene.prints("run k.cl a=1 x=1 y=zeros:2 --global 0 --out y --out x"),
         "0.0\n0.0\n1.0\n"
     );
+}
+
+#[test]
+fn counts_are_spelt_alike_everywhere() {
+    let scene = Scene::new("kernel void k(global int *n) { atomic_inc(n + get_global_id(1)); }");
+    assert_eq!(scene.prints("run k.cl n=zeros:2^1 --global 1e3,0x2 --out n"), "1000\n1000\n");
+}
+
+#[test]
+fn says_how_to_see_results_that_are_not_kept() {
+    Scene::new(SAXPY).tells("run k.cl a=1 x=1 y=1 --global 1", 0, "--out y prints");
 }
 
 #[test]
@@ -134,7 +146,11 @@ fn a_wrong_command_line_exits_with_2_and_names_the_fault() {
         ("a=1 x=x.xlsx y=1", ".npy, .csv"),
         ("a=1 x=local:4 y=1", "`local` pointer"),
         ("a=zeros:1 x=1 y=1", "for a buffer"),
-        ("a=1 x=zeros:-1 y=1", "number of elements"),
+        ("a=1 x=zeros:-1 y=1", "not a whole number"),
+        ("a=1 x=1, 2 y=1", "no spaces"),
+        ("a=1 x=[1,2] y=1", "such as 2.5 or 1,2,3"),
+        ("a=1 x=zeros:2^64 y=1", "too large"),
+        ("a=1 x=1 y=1 --out y.txt", "--out NAME=FILE"),
         ("a=1 x=1 y=1 --out a", "not a buffer"),
         ("a=1 x=1 y=1 --out y=y.json", "must end in"),
         ("a=1 x=1 y=1 --out y=o.txt --out x=./o.txt", "same file"),
@@ -249,31 +265,4 @@ fn an_interrupt_exits_with_130_and_writes_nothing() {
     assert_eq!(child.wait().unwrap().code(), Some(130));
     assert_eq!(scene.read("out/x.txt"), b"old");
     assert_eq!(fs::read_dir(scene.0.path().join("out")).unwrap().count(), 1);
-}
-
-#[test]
-fn bench_measures_each_function_beside_its_native_form() {
-    let report: serde_json::Value =
-        serde_json::from_str(&Scene::new("").prints("bench math --json")).unwrap();
-    assert_eq!((&report["id"], &report["faults"]), (&"cpu".into(), &serde_json::json!([])));
-    assert!(report.get("device").is_none());
-    let functions = report["math"]["functions"].as_array().unwrap();
-    let forms = |name: &str| {
-        &functions.iter().find(|function| function["forms"][0]["name"] == name).unwrap()["forms"]
-    };
-    assert_eq!(forms("sin")[1]["name"], "native_sin");
-    assert_eq!(forms("length")[2]["name"], "sqrt(dot(v, v))");
-    // The processor rounds a square root correctly, and some input comes close to a tie.
-    assert!((0.49..=0.5).contains(&forms("sqrt")[0]["worst_ulps"].as_f64().unwrap()));
-}
-
-#[test]
-fn bench_describes_the_device_and_refuses_what_it_does_not_know() {
-    let scene = Scene::new("");
-    let report = scene.prints("bench device");
-    for (row, unit) in [("Upload", "GB/s"), ("double", "GFLOP/s"), ("queued", "microseconds")] {
-        assert!(report.lines().any(|line| line.contains(row) && line.ends_with(unit)), "{report}");
-    }
-    scene.tells("bench maths", 2, "math, device");
-    scene.tells("bench --device cuda:99", 1, "cuda:99");
 }

@@ -75,6 +75,8 @@ fn refuses_what_is_wrong_with_the_fitting_status() {
         ("t=1 --range 0..2^65 --goal max", 2, "past the limit of 2^64"),
         ("t=1 --range 0..1.5 --goal max", 2, "not a whole number"),
         ("t=1 --range 9 --goal max", 2, "START..END"),
+        ("t=1 --range -5..5 --goal max", 2, "`-5` is not a whole number"),
+        ("t=1 --digits 10^3 --goal max", 2, "write 10x3 for 3 digits of radix 10"),
         ("t=1 --digits 12x18 --goal max", 2, "past the limit of 2^64"),
         ("t=1 --digits 2x99999999999 --goal max", 2, "cannot have 99999999999 digits"),
         ("t=1 --digits 2,2 --goal max", 2, "k.cl:1: `score` takes an index"),

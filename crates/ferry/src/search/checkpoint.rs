@@ -82,7 +82,7 @@ impl Checkpoint {
         let (resolved, bytes) = match fs::canonicalize(path) {
             Ok(resolved) => read(&resolved).map(|bytes| (resolved, Some(bytes))),
             Err(why) if why.kind() == io::ErrorKind::NotFound => {
-                std::path::absolute(path).map(|resolved| (resolved, None))
+                place_of_new_file(path).map(|resolved| (resolved, None))
             }
             Err(why) => Err(why),
         }
@@ -123,6 +123,15 @@ impl Checkpoint {
     fn cannot_write(&self, why: &io::Error) -> Error {
         let (path, why) = (self.as_given.display(), why.kind());
         error(ErrorKind::Io, format!("cannot write the checkpoint {path}: {why}"))
+    }
+}
+
+/// A link to a file that does not exist yet stays a link.
+fn place_of_new_file(path: &Path) -> io::Result<PathBuf> {
+    let path = std::path::absolute(path)?;
+    match (fs::read_link(&path), path.parent()) {
+        (Ok(target), Some(folder)) => place_of_new_file(&folder.join(target)),
+        _ => Ok(path),
     }
 }
 

@@ -10,6 +10,7 @@ use std::io::{self, Write};
 use ferry::{BuildOptions, Device, Program, Source};
 use serde::Serialize;
 
+use super::DeviceArgs;
 use crate::failure::{Failure, Result, tell};
 use crate::output;
 
@@ -21,9 +22,8 @@ pub struct Args {
     /// What to measure; everything if none is named
     #[arg(value_name = "SUITE")]
     suites: Vec<Suite>,
-    /// The device to measure, such as cuda:0; `ferry devices` lists them
-    #[arg(long, value_name = "ID")]
-    device: Option<String>,
+    #[command(flatten)]
+    device: DeviceArgs,
     /// Print a JSON object with a member for each suite
     #[arg(long)]
     json: bool,
@@ -51,7 +51,7 @@ struct Report<'a> {
 }
 
 pub fn execute(args: &Args) -> Result<()> {
-    let device = args.device.as_deref().map_or_else(Device::preferred, Device::by_id)?;
+    let device = args.device.open()?;
     let wants = |suite| args.suites.is_empty() || args.suites.contains(&suite);
     tell(format_args!("measuring {}; other work on it will spoil the figures", device.id()));
     let mut faults = Vec::new();

@@ -24,7 +24,7 @@ pub struct Args {
     #[arg(value_name = "NAME=VALUE")]
     assignments: Vec<Assignment>,
     /// The indices to score, without END, as in 0..1000000 or 0..2^64
-    #[arg(long, value_name = "START..END", value_parser = space::range)]
+    #[arg(long, value_name = "START..END", value_parser = space::range, allow_hyphen_values = true)]
     range: Option<Space>,
     /// The radix of each digit, the fastest first, as in 2,3,5 or 12x12
     #[arg(long, value_name = "RADIX[xCOUNT],...", value_parser = space::digits)]

@@ -45,6 +45,17 @@ fn a_search_that_is_stopped_on_each_device_in_turn_counts_every_point_once() {
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
 }
 
+#[cfg(unix)]
+#[test]
+fn a_link_to_a_checkpoint_that_does_not_exist_yet_is_followed() {
+    let (folder, link) = scratch();
+    std::os::unix::fs::symlink("elsewhere", &link).unwrap();
+    let search = search("int score(ulong i) { return i; }", Space::range(0..9), Goal::Sum);
+    run(&one_device(), search.clone().checkpoint(&link));
+    assert!(link.is_symlink());
+    assert_eq!(run(&one_device(), search.checkpoint(folder.path().join("elsewhere"))).resumed, 9);
+}
+
 /// Files of the first format, which every release must resume from. Never change them, or this
 /// problem. Their gaps start and end in the middle of rows.
 const SUM: &[u8] = include_bytes!("version1/sum.checkpoint");
