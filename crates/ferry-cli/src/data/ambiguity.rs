@@ -4,6 +4,9 @@ use super::element::Kind;
 use super::table::{Line, Separator};
 use super::{DataError, Numbers, Result, number, quoted};
 
+const ROW_LABELS: &str =
+    "the first column has no name, so it may hold row labels; name it or remove it";
+
 /// Refuses a line above the numbers that may be more than a title or a header.
 pub(super) fn check_heading(heading: Line, separator: Separator, width: usize) -> Result<()> {
     if heading.width(separator) != width {
@@ -13,8 +16,7 @@ pub(super) fn check_heading(heading: Line, separator: Separator, width: usize) -
         return Err(mixed_heading(heading));
     }
     if heading.cells(separator).next() == Some("") {
-        let fault = "the first column has no name, so it may hold row labels; name it or remove it";
-        return Err(heading.fault(fault));
+        return Err(heading.fault(ROW_LABELS));
     }
     Ok(())
 }
@@ -36,6 +38,33 @@ pub(super) fn check_last_heading(
         }
         _ => Ok(()),
     }
+}
+
+/// Refuses the numbers with which R and pandas label a table's rows and columns.
+pub(super) fn check_labels<'a>(
+    header: Option<&Line>,
+    mut rows: impl Iterator<Item = Line<'a>> + Clone,
+    separator: Separator,
+) -> Result<()> {
+    let Some(first) = rows.next() else { return Ok(()) };
+    if let Some(header) = header {
+        let lacks_a_name = header.width(separator) + 1 == first.width(separator);
+        let has_label = first.text.starts_with('"') && !first.text.trim_end().ends_with('"');
+        return if lacks_a_name && has_label { Err(header.fault(ROW_LABELS)) } else { Ok(()) };
+    }
+    let counts_columns_from = |start: usize| {
+        let mut cells = first.cells(separator).skip(start).enumerate();
+        first.width(separator) > 1 && cells.all(|(column, cell)| cell == column.to_string())
+    };
+    if first.cells(separator).next() == Some("") && counts_columns_from(1) {
+        return Err(first.fault(ROW_LABELS));
+    }
+    let has_fractions = |row: Line| row.cells(separator).all(|cell| cell.contains('.'));
+    if counts_columns_from(0) && rows.clone().nth(1).is_some() && rows.all(has_fractions) {
+        let advice = "begin it with `# `, or if it is data, write `0.0`";
+        return Err(first.fault(format!("{} may number the columns; {advice}", quoted(first.text))));
+    }
+    Ok(())
 }
 
 fn mixed_heading(line: Line) -> DataError {

@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 
 use super::ambiguity::{
-    check_commas_separate, check_heading, check_last_heading, check_points_are_decimal,
-    decimal_comma,
+    check_commas_separate, check_heading, check_labels, check_last_heading,
+    check_points_are_decimal, decimal_comma,
 };
 use super::table::{Line, Separator, lines};
 use super::{Contents, DataError, Numbers, Result, Scalar, number, quoted};
@@ -34,6 +34,9 @@ pub(super) fn decode(file: &[u8], numbers: Numbers) -> Result<Contents> {
 }
 
 pub(super) fn decode_table(text: &str, numbers: Numbers, expected: Expected) -> Result<Table> {
+    if let Some(line) = lines(text).find(|line| line.text.contains('\0')) {
+        return Err(line.fault("it has a zero byte, so the file is no text; save it as UTF-8"));
+    }
     let headings = headings(text);
     let rows = lines(text).skip(headings.len());
     let separator = Separator::of(rows.clone());
@@ -55,6 +58,7 @@ pub(super) fn decode_table(text: &str, numbers: Numbers, expected: Expected) -> 
         check_heading(heading, separator, width)?;
     }
     check_last_heading(&headings, separator, width)?;
+    check_labels(headings.last(), rows.clone(), separator)?;
     // A separator that ends each row adds no column, unless the header has a name for it.
     let width = match (headings.last(), rows.clone().next()) {
         (Some(header), Some(row)) if header.width(separator) == row.cells(separator).count() => {
@@ -195,6 +199,12 @@ mod tests {
     }
 
     #[test]
+    fn a_first_row_that_counts_is_data_unless_it_alone_is_whole() {
+        assert_eq!(read("0 1\n2 3\n4.5 5.5", "float").unwrap(), "0.0 1.0 2.0 3.0 4.5 5.5");
+        assert_eq!(read("0\n0.5\n1.5", "float").unwrap(), "0.0 0.5 1.5");
+    }
+
+    #[test]
     fn a_point_is_decimal_where_the_other_cells_show_it() {
         assert_eq!(read("1.500;2.250", "float").unwrap(), "1.5 2.25");
         assert_eq!(read("1;2.125\n0.125;3", "float").unwrap(), "1.0 2.125 0.125 3.0");
@@ -217,7 +227,11 @@ mod tests {
             ("1\n3\u{a0}000", 2, "thousands"),
             ("1'000\n2", 1, "thousands"),
             ("height\nabout 6.5\n7", 2, "mixes words and numbers"),
-            ("1\n2\0", 2, "`2\\0` is not a number"),
+            ("1\n2\x07", 2, "`2\\u{7}` is not a number"),
+            ("PK\x03\x04\0\n1", 1, "no text"),
+            ("\"V1\" \"V2\"\n\"1\" 1.5 2\n\"2\" 3 4", 1, "row labels"),
+            (",0,1\n0,1.5,2\n1,3,4", 1, "row labels"),
+            ("0,1\n1.5,2.0\n3.0,4.0", 1, "may number the columns"),
             ("1,2,3\r\n4,,6", 2, "cell 2 is empty"),
             ("1,2,\r4,5,6", 1, "cell 3 is empty"),
             ("1\t2\n\t4", 2, "cell 1 is empty"),
