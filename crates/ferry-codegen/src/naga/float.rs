@@ -149,9 +149,6 @@ impl<'a> Emitter<'a> {
             }
             Intrinsic::Ceil => plain(Math::Ceil),
             Intrinsic::Floor => plain(Math::Floor),
-            Intrinsic::Rint | Intrinsic::Trunc if a.scalar == Scalar::F64 => {
-                self.whole_double(intrinsic, a)
-            }
             Intrinsic::Rint => plain(Math::Round),
             Intrinsic::Trunc => plain(Math::Trunc),
             Intrinsic::Mad => plain(Math::Fma),
@@ -175,19 +172,6 @@ impl<'a> Emitter<'a> {
             Intrinsic::Sqrt if a.scalar == Scalar::F32 => self.sqrt(a),
             _ => return None,
         })
-    }
-
-    /// `rint` or `trunc`. lavapipe's own leave doubles above 2^24 as they are, or misjudge ties.
-    fn whole_double(&self, intrinsic: Intrinsic, a: Term<'a>) -> Term<'a> {
-        let size = a.math(Math::Abs, &[]);
-        let whole = if intrinsic == Intrinsic::Trunc {
-            size.math(Math::Floor, &[])
-        } else {
-            // A sum of this size has no fraction. Hiding it keeps relaxed maths from undoing it.
-            let first_whole = 2f64.powi(52);
-            size.below(first_whole).select(self.hidden(size + first_whole) - first_whole, size)
-        };
-        (whole.bits() | (a.bits() & bits_of(a.scalar, -0.0))).bitcast(a.scalar)
     }
 
     /// SPIR-V has forms of min and max that ignore a NaN, which the shader is given later.
