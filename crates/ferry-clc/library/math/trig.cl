@@ -57,8 +57,11 @@ T __reduce(T x, int *quadrant) {
     if (__magnitude(x) < AS_UT(__per_type(6400.0f, 6.5e6))) {
         // Cody and Waite's method: pi/2 in four parts, the first three so short that their
         // products with n, of 12 or 22 bits, are exact. So are the first two differences.
-        T n = rint(fabs(x) * T_C(0.6366197723675814));
-        *quadrant = (int)n;
+        // A sum of this size has no fraction, and ends in the bits of n: no conversion is needed.
+        T shift = __per_type(0x1.8p23f, 0x1.8p52);
+        T shifted = __opaque(mad(fabs(x), T_C(0.6366197723675814), shift));
+        T n = __opaque(shifted - shift);
+        *quadrant = (int)(AS_UT(shifted) & 3);
         r = __opaque(mad(n, __per_type(-0x1.922p0f, -0x1.921fb544p0), fabs(x)));
         r = __opaque(mad(n, __per_type(0x1.2cp-18f, -0x1.0b462p-34), r));
         __pair sum = __ordered_sum(r, n * __per_type(-0x1.11p-26f, 0x1.cb3b399cp-55));
