@@ -4,13 +4,12 @@
 //! For each unsafe method that adds a command: the batch has begun and not ended, and what the
 //! command is given belongs to the same device and stays alive until the batch has run.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use ash::vk::{self, AccessFlags as Access, DescriptorType, PipelineStageFlags as Stage};
 
 use super::gpu::{Gpu, Owned};
-use super::memory::{Memory, buffer_of};
+use super::memory::{Memory, Place};
 use super::pipeline::Pipeline;
 use crate::error::Result;
 use crate::wgpu::kernels::Bindings;
@@ -30,6 +29,8 @@ pub(super) struct Batch {
     argument_blocks: Vec<Memory>,
     /// The next command may come after one that has not finished.
     needs_barrier: bool,
+    /// A command may write the host's memory.
+    writes_host: bool,
 }
 
 impl Batch {
@@ -48,8 +49,15 @@ impl Batch {
             vk::CommandBufferAllocateInfo::default().command_pool(pool.raw).command_buffer_count(1);
         // SAFETY: nothing else has the pool, which frees the buffer with itself.
         let commands = gpu.check(unsafe { gpu.device.allocate_command_buffers(&allocate) })?[0];
-        let (descriptor_pools, full_pools, argument_blocks, needs_barrier) = Default::default();
-        Ok(Self { commands, pool, descriptor_pools, full_pools, argument_blocks, needs_barrier })
+        Ok(Self {
+            commands,
+            pool,
+            descriptor_pools: Vec::new(),
+            full_pools: 0,
+            argument_blocks: Vec::new(),
+            needs_barrier: false,
+            writes_host: false,
+        })
     }
 
     fn device(&self) -> &ash::Device {
@@ -87,7 +95,9 @@ impl Batch {
     pub unsafe fn end(&mut self) -> Result<vk::CommandBuffer> {
         // SAFETY: the conditions are the same.
         unsafe {
-            self.barrier(Stage::HOST, Access::HOST_READ);
+            if std::mem::take(&mut self.writes_host) {
+                self.barrier(Stage::HOST, Access::HOST_READ);
+            }
             self.pool.gpu.check(self.device().end_command_buffer(self.commands))?;
         }
         Ok(self.commands)
@@ -118,23 +128,25 @@ impl Batch {
     }
 
     /// # Safety
-    /// As the module says. Each buffer comes with an offset, and the ranges lie inside and apart.
-    pub unsafe fn copy(&mut self, from: (vk::Buffer, u64), to: (vk::Buffer, u64), size: u64) {
-        let region = vk::BufferCopy { src_offset: from.1, dst_offset: to.1, size };
+    /// As the module says. The ranges lie inside their buffers, and apart.
+    pub unsafe fn copy(&mut self, from: Place, to: Place, size: u64) {
+        let region = vk::BufferCopy { src_offset: from.offset, dst_offset: to.offset, size };
+        self.writes_host |= to.is_on_host;
         // SAFETY: the conditions are the same.
         unsafe {
             self.after_the_rest();
-            self.device().cmd_copy_buffer(self.commands, from.0, to.0, &[region]);
+            self.device().cmd_copy_buffer(self.commands, from.buffer, to.buffer, &[region]);
         }
     }
 
     /// # Safety
     /// As the module says. The range is of whole words inside the buffer.
-    pub unsafe fn zero(&mut self, buffer: vk::Buffer, Range { start, end }: Range<u64>) {
+    pub unsafe fn zero(&mut self, start: Place, bytes: u64) {
+        self.writes_host |= start.is_on_host;
         // SAFETY: the conditions are the same.
         unsafe {
             self.after_the_rest();
-            self.device().cmd_fill_buffer(self.commands, buffer, start, end - start, 0);
+            self.device().cmd_fill_buffer(self.commands, start.buffer, start.offset, bytes, 0);
         }
     }
 
@@ -162,7 +174,9 @@ impl Batch {
     ) -> Result<()> {
         let Bindings { pipeline, buffers, arguments } = bindings;
         let Pipeline { pipeline, layout, buffer_layout, argument_layout } = &**pipeline;
-        let buffers = buffers.iter().map(|(memory, _)| buffer_of(memory));
+        self.writes_host |=
+            buffers.iter().any(|&(memory, writable)| writable && Place::of(memory, 0).is_on_host);
+        let buffers = buffers.iter().map(|(memory, _)| Place::of(memory, 0).buffer);
         let mut sets =
             vec![self.set(buffer_layout.raw, DescriptorType::STORAGE_BUFFER, buffers)?];
         if let Some(layout) = argument_layout {
@@ -189,7 +203,7 @@ impl Batch {
         let start = block.host_address().expect("it is on the host");
         // SAFETY: the memory is new, and long enough.
         unsafe { start.copy_from_nonoverlapping(arguments.as_ptr(), arguments.len()) };
-        Ok(self.argument_blocks.push_mut(block).buffer())
+        Ok(self.argument_blocks.push_mut(block).at(0).buffer)
     }
 
     /// Binds whole buffers in order, until the batch next begins.

@@ -22,6 +22,8 @@ pub fn refine(adapter: &wgpu::Adapter, mut description: Description) -> Descript
 
     if version >= vk::API_VERSION_1_2 && std::env::var_os(THROUGH_WGPU).is_none() {
         *open = super::device::open;
+        // Its queues for kernels share the card, where others' may take turns.
+        info.streams_overlap = properties.vendor_id == NVIDIA;
         // wgpu has one limit for all three dimensions, though the first is often far larger.
         info.limits.groups = properties.limits.max_compute_work_group_count;
     }

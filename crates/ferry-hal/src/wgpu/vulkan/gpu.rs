@@ -13,14 +13,19 @@ use crate::error::{Error, Result};
 use crate::info::DeviceKind;
 use crate::wgpu::adapter::{Description, not_opened};
 
-/// Of the queues for urgent work, for transfers, for usual work and for work that gives way.
+/// By [`Role`].
 const PRIORITIES: [f32; 4] = [1.0, 1.0, 0.5, 0.0];
+/// With two, one slice of a launch can start while the last one ends.
+const QUEUES_PER_ROLE: usize = 2;
+
+pub(super) type Queue = Arc<Mutex<vk::Queue>>;
 
 pub(super) struct Gpu {
     pub device: ash::Device,
     /// All queues are of this one, so that no buffer has to be handed from one to another.
     pub family: u32,
-    queues: Vec<Mutex<vk::Queue>>,
+    /// For each role, as far as the device has enough.
+    queues: Vec<Vec<Queue>>,
     pub allocator: ManuallyDrop<Mutex<Allocator>>,
     /// In nanoseconds, where the queues have a clock that does not wrap around.
     pub tick: Option<f32>,
@@ -32,7 +37,7 @@ pub(super) struct Gpu {
     _adapter: wgpu::Adapter,
 }
 
-/// A place in [`PRIORITIES`].
+/// What a queue is kept for, so that one kind of work does not wait in line behind another.
 #[derive(Clone, Copy)]
 pub(super) enum Role {
     Urgent,
@@ -62,10 +67,13 @@ impl Gpu {
         let (family, properties) = computing
             .min_by_key(|(_, family)| family.queue_flags.contains(vk::QueueFlags::GRAPHICS))
             .ok_or_else(|| not_opened("none of its queues runs kernels"))?;
-        let count = properties.queue_count.min(PRIORITIES.len() as u32);
+        let available = properties.queue_count as usize;
+        let per_role = (available / PRIORITIES.len()).clamp(1, QUEUES_PER_ROLE);
+        let priorities = PRIORITIES.iter().flat_map(|&priority| vec![priority; per_role]);
+        let priorities: Vec<_> = priorities.take(available).collect();
         let queues = [vk::DeviceQueueCreateInfo::default()
             .queue_family_index(family)
-            .queue_priorities(&PRIORITIES[..count as usize])];
+            .queue_priorities(&priorities)];
 
         // Robust buffer access stays off, or the driver would add a check to every load and store.
         let features = vk::PhysicalDeviceFeatures::default()
@@ -94,11 +102,12 @@ impl Gpu {
                 .with_max_host_memblock_size(32 << 20),
         });
         // SAFETY: the device was made with this many queues.
-        let queue = |index| Mutex::new(unsafe { device.get_device_queue(family, index) });
+        let queue = |index| Arc::new(Mutex::new(unsafe { device.get_device_queue(family, index) }));
+        let queues: Vec<_> = (0..priorities.len() as u32).map(queue).collect();
         let tick = raw.physical_device_capabilities().properties().limits.timestamp_period;
         Ok(Self {
             allocator: ManuallyDrop::new(Mutex::new(allocator.map_err(not_opened)?)),
-            queues: (0..count).map(queue).collect(),
+            queues: queues.chunks(per_role).map(<[_]>::to_vec).collect(),
             device,
             family,
             tick: (properties.timestamp_valid_bits == u64::BITS).then_some(tick),
@@ -108,9 +117,12 @@ impl Gpu {
         })
     }
 
-    /// Where there are too few, the less urgent roles share the last.
-    pub fn queue(&self, role: Role) -> &Mutex<vk::Queue> {
-        &self.queues[(role as usize).min(self.queues.len() - 1)]
+    /// The role's least shared queue. Where there are too few, the later roles share the last.
+    pub fn queue(&self, role: Role) -> Queue {
+        let queues = &self.queues[(role as usize).min(self.queues.len() - 1)];
+        Arc::clone(
+            queues.iter().min_by_key(|queue| Arc::strong_count(queue)).expect("one at least"),
+        )
     }
 
     pub fn require_not_lost(&self) -> Result<()> {

@@ -3,10 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
-use ash::vk;
-
 use super::gpu::{Gpu, Role};
-use super::memory::{Memory, buffer_of};
+use super::memory::{Memory, Place};
 use super::sequence::{Mark, Sequence};
 use crate::device::{Handle, Marker};
 use crate::error::Result;
@@ -15,18 +13,18 @@ use crate::transfer::{Direction, HostMemory, Link, Move, PIECE_BYTES, Spares};
 
 pub(super) struct VulkanLink {
     gpu: Arc<Gpu>,
-    pinned: Arc<PinnedBuffers>,
+    pinned: Arc<PinnedBlocks>,
     /// For ordinary memory.
     chunks: Spares<HostMemory>,
 }
 
-/// By its start, the end of each pinned block and the buffer that it is.
-type PinnedBuffers = Mutex<BTreeMap<usize, (usize, vk::Buffer)>>;
+/// By its first address: the end of each pinned block, and its start as a command names it.
+type PinnedBlocks = Mutex<BTreeMap<usize, (usize, Place)>>;
 
 /// A pinned block, which leaves the list before it is freed.
 struct Listed {
     start: usize,
-    list: Arc<PinnedBuffers>,
+    list: Arc<PinnedBlocks>,
     _memory: Memory,
 }
 
@@ -41,10 +39,11 @@ impl VulkanLink {
         Self { gpu, pinned: Arc::default(), chunks: Spares::default() }
     }
 
-    /// The buffer and the offset of the host's side, if that is pinned.
-    fn place_of(&self, Move { host, bytes, .. }: Move<'_>) -> Option<(vk::Buffer, u64)> {
-        let (&start, &(end, buffer)) = lock(&self.pinned).range(..=host.addr()).next_back()?;
-        (host.addr() + bytes <= end).then_some((buffer, (host.addr() - start) as u64))
+    /// The host's side, if that is pinned.
+    fn place_of(&self, Move { host, bytes, .. }: Move<'_>) -> Option<Place> {
+        let (&start, &(end, first)) = lock(&self.pinned).range(..=host.addr()).next_back()?;
+        (host.addr() + bytes <= end)
+            .then_some(Place { offset: (host.addr() - start) as u64, ..first })
     }
 
     /// # Safety
@@ -79,7 +78,7 @@ impl Link for VulkanLink {
     fn pin(&self, bytes: usize) -> Result<HostMemory> {
         let memory = Memory::on_host(&self.gpu, bytes as u64)?;
         let start = memory.host_address().expect("it is on the host");
-        lock(&self.pinned).insert(start.addr(), (start.addr() + bytes, memory.buffer()));
+        lock(&self.pinned).insert(start.addr(), (start.addr() + bytes, memory.at(0)));
         let listed =
             Listed { start: start.addr(), list: Arc::clone(&self.pinned), _memory: memory };
         Ok(HostMemory::new(start, Handle::new(listed)))
@@ -97,7 +96,7 @@ impl Link for VulkanLink {
 
     unsafe fn start(&self, channel: &Self::Channel, copy: Move<'_>) -> Result<Mark> {
         let host = self.place_of(copy).expect("a copy that is not waited for has pinned memory");
-        let device = (buffer_of(copy.memory), copy.offset);
+        let device = Place::of(copy.memory, copy.offset);
         let (from, to) = match copy.direction {
             Direction::ToDevice => (host, device),
             Direction::ToHost => (device, host),

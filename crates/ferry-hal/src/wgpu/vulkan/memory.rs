@@ -27,6 +27,14 @@ pub(super) struct Memory {
     is_on_host: bool,
 }
 
+/// An offset in a buffer, as a command names it.
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    pub buffer: vk::Buffer,
+    pub offset: u64,
+    pub is_on_host: bool,
+}
+
 impl Memory {
     pub fn on_device(gpu: &Arc<Gpu>, bytes: u64) -> Result<Self> {
         Self::new(gpu, bytes, MemoryLocation::GpuOnly)
@@ -67,8 +75,8 @@ impl Memory {
         gpu.check(bound).map(|()| memory)
     }
 
-    pub fn buffer(&self) -> vk::Buffer {
-        self.buffer.raw
+    pub fn at(&self, offset: u64) -> Place {
+        Place { buffer: self.buffer.raw, offset, is_on_host: self.is_on_host }
     }
 
     /// Where it starts, if it was made on the host.
@@ -78,8 +86,10 @@ impl Memory {
     }
 }
 
-pub(super) fn buffer_of(memory: &Handle) -> vk::Buffer {
-    memory.get::<Memory>().buffer()
+impl Place {
+    pub fn of(memory: &Handle, offset: u64) -> Self {
+        memory.get::<Memory>().at(offset)
+    }
 }
 
 impl Drop for Memory {

@@ -8,7 +8,7 @@ use std::time::Instant;
 use ash::vk;
 
 use super::batch::Batch;
-use super::gpu::{Gpu, Owned, Role};
+use super::gpu::{Gpu, Owned, Queue, Role};
 use crate::device::Marker;
 use crate::error::Result;
 use crate::{lock, polling};
@@ -18,7 +18,7 @@ const SPARE_BATCHES: usize = 8;
 
 /// Dropping it waits for its work.
 pub(super) struct Sequence {
-    role: Role,
+    queue: Queue,
     semaphore: Owned<vk::Semaphore>,
     batches: Mutex<Batches>,
     /// Batches are numbered from 1. This changes only under the lock.
@@ -52,7 +52,7 @@ impl Sequence {
             gpu.own(gpu.device.create_semaphore(&create, None), ash::Device::destroy_semaphore)
         }?;
         let (batches, submitted, seen_finished) = Default::default();
-        Ok(Arc::new(Self { role, semaphore, batches, submitted, seen_finished }))
+        Ok(Arc::new(Self { queue: gpu.queue(role), semaphore, batches, submitted, seen_finished }))
     }
 
     pub fn gpu(&self) -> &Arc<Gpu> {
@@ -106,7 +106,7 @@ impl Sequence {
             .command_buffers(&commands)
             .signal_semaphores(&semaphores)
             .push_next(&mut values);
-        let queue = lock(gpu.queue(self.role));
+        let queue = lock(&self.queue);
         // SAFETY: the queue is locked, the numbers rise, and the batch is kept until it has run.
         unsafe { gpu.device.queue_submit(*queue, &[submit], vk::Fence::null()) }
             .map_err(|code| gpu.fail(code))?;

@@ -8,7 +8,7 @@ use ash::vk;
 
 use super::batch::Batch;
 use super::gpu::{Gpu, Owned, Role};
-use super::memory::buffer_of;
+use super::memory::Place;
 use super::pipeline::Pipeline;
 use super::sequence::{Mark, Sequence};
 use crate::device::{Argument, Dispatch, Handle, Kernel, Marker, Stream, Urgency};
@@ -88,7 +88,7 @@ impl Stream for VulkanStream {
     unsafe fn copy(&self, from: (&Handle, u64), to: (&Handle, u64), bytes: u64) -> Result<()> {
         self.record(|batch| {
             // SAFETY: the caller keeps the ranges inside two memories, and those alive.
-            unsafe { batch.copy((buffer_of(from.0), from.1), (buffer_of(to.0), to.1), bytes) };
+            unsafe { batch.copy(Place::of(from.0, from.1), Place::of(to.0, to.1), bytes) };
             Ok(())
         })
     }
@@ -96,7 +96,7 @@ impl Stream for VulkanStream {
     unsafe fn zero(&self, memory: &Handle, bytes: Range<u64>) -> Result<()> {
         self.record(|batch| {
             // SAFETY: the caller keeps the range aligned and inside the memory, and that alive.
-            unsafe { batch.zero(buffer_of(memory), bytes) };
+            unsafe { batch.zero(Place::of(memory, bytes.start), bytes.end - bytes.start) };
             Ok(())
         })
     }
