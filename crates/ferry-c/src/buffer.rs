@@ -67,7 +67,7 @@ pub unsafe extern "C" fn ferry_buffer_view(
     size: usize,
     view: *mut *mut ferry_buffer,
 ) -> *mut ferry_error {
-    guard(|| out!(view)?.give(ferry_buffer(handle!(buffer)?.0.slice(span(offset, size)?)?)))
+    guard(|| out!(view)?.give(ferry_buffer(handle!(buffer)?.0.view(span(offset, size)?)?)))
 }
 
 /// Tells a buffer's size in bytes.
@@ -106,7 +106,7 @@ pub unsafe extern "C" fn ferry_buffer_read(
     data: *mut c_void,
 ) -> *mut ferry_error {
     guard(|| {
-        let part = handle!(buffer)?.0.slice(span(offset, size)?)?;
+        let part = handle!(buffer)?.0.view(span(offset, size)?)?;
         Ok(part.read(0, bytes_mut!(data, size)?)?)
     })
 }
@@ -123,7 +123,7 @@ pub unsafe extern "C" fn ferry_buffer_write(
     data: *const c_void,
 ) -> *mut ferry_error {
     guard(|| {
-        let part = handle!(buffer)?.0.slice(span(offset, size)?)?;
+        let part = handle!(buffer)?.0.view(span(offset, size)?)?;
         Ok(part.write(0, bytes!(data, size)?)?)
     })
 }
@@ -142,8 +142,7 @@ pub unsafe extern "C" fn ferry_queue_upload(
     event: *mut *mut ferry_event,
 ) -> *mut ferry_error {
     guard(|| {
-        let (event, part) =
-            (optional!(out, event)?, handle!(buffer)?.0.slice(span(offset, size)?)?);
+        let (event, part) = (optional!(out, event)?, handle!(buffer)?.0.view(span(offset, size)?)?);
         let queue = or_default_of(optional!(handle, queue)?, part.device())?;
         ferry_event::offer(event, queue.upload(&part, 0, copy_of(bytes!(data, size)?)?)?)
     })

@@ -1,13 +1,15 @@
 //! Arguments, and their check against a kernel's parameters.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
 use ferry_ir::{Literal, Scalar};
+use smallvec::{SmallVec, smallvec};
 
 use crate::buffer::{Buffer, View};
 use crate::device::Device;
-use crate::element::{DataType, Element, as_bytes};
+use crate::element::{DataType, Element, ScalarType, as_bytes};
 use crate::error::{Error, Result};
 use crate::memory::Block;
 use crate::parameter::{Parameter, ParameterKind};
@@ -34,12 +36,14 @@ enum Given<'a> {
     Null,
 }
 
-/// An argument that has been checked, and owns what it needs.
-pub(crate) enum Bound {
-    Value(Vec<u8>),
+type ValueBytes = SmallVec<[u8; 16]>;
+
+/// An argument that has been checked.
+pub(crate) enum Bound<'a> {
+    Value(ValueBytes),
     /// It has `bytes`, from element `start` of the block up to byte `end`.
     Buffer {
-        block: Arc<Block>,
+        block: Cow<'a, Arc<Block>>,
         bytes: u64,
         start: u64,
         end: u64,
@@ -49,7 +53,20 @@ pub(crate) enum Bound {
     Null,
 }
 
-impl Bound {
+impl Bound<'_> {
+    /// For a launch that outlasts its call.
+    pub fn to_owned(&self) -> Bound<'static> {
+        match *self {
+            Self::Value(ref bytes) => Bound::Value(bytes.clone()),
+            Self::Buffer { ref block, bytes, start, end, read_only } => {
+                let block = Cow::Owned(Arc::clone(block));
+                Bound::Buffer { block, bytes, start, end, read_only }
+            }
+            Self::Local(bytes) => Bound::Local(bytes),
+            Self::Null => Bound::Null,
+        }
+    }
+
     /// The bytes that a pointer has, or the first eight of a value.
     pub fn measure(&self) -> u64 {
         match self {
@@ -95,20 +112,34 @@ impl<'a> Arg<'a> {
 
     /// A buffer whose bytes are taken as the parameter's type, whatever its own.
     pub fn untyped<T: Element>(buffer: &'a Buffer<T>) -> Self {
-        Self(Given::Buffer(buffer.view(), DataType::Void))
+        Self(Given::Buffer(buffer.as_view(), DataType::Void))
     }
 
     pub(crate) fn owning(buffer: Result<Buffer<u8>>, element: DataType) -> Self {
-        Self(Given::Owned(buffer.map(|buffer| buffer.view().clone()), element))
+        Self(Given::Owned(buffer.map(|buffer| buffer.as_view().clone()), element))
     }
 
-    pub(crate) fn bind(&self, parameter: &Parameter, device: Option<&Device>) -> Result<Bound> {
+    pub(crate) fn bind<'s>(
+        &'s self,
+        parameter: &Parameter,
+        device: Option<&Device>,
+    ) -> Result<Bound<'s>> {
         let wanted = parameter.data_type();
         let refuse = |why: String| Error::invalid(format!("parameter `{parameter}` {why}"));
+        let bind_buffer = |view: &'s View, given| {
+            let device = device.unwrap_or(&view.storage.device);
+            device.require_own(&view.storage.device, format_args!("`{}`", parameter.name()))?;
+            require_compatible(given, wanted, "a buffer").map_err(refuse)?;
+            bind_view(view, parameter).map_err(refuse)
+        };
         match (parameter.kind(), &self.0) {
-            (_, Given::Owned(view, given)) => {
-                let view = view.as_ref().map_err(Error::clone)?;
-                Arg(Given::Buffer(view, *given)).bind(parameter, device)
+            (_, Given::Owned(Err(error), _)) => Err(error.clone()),
+            (ParameterKind::Value, Given::Scalar(number))
+                if wanted
+                    == (DataType::Number { scalar: ScalarType::of(number.scalar), lanes: 1 }) =>
+            {
+                let bytes = u128::from(number.bits).to_le_bytes();
+                Ok(Bound::Value(SmallVec::from_buf_and_len(bytes, wanted.bytes())))
             }
             (ParameterKind::Value, Given::Scalar(number)) => {
                 encode(&[*number], wanted).map(Bound::Value).map_err(refuse)
@@ -122,14 +153,10 @@ impl<'a> Arg<'a> {
                     return Err(refuse(why));
                 }
                 require_compatible(given, wanted, "a value").map_err(refuse)?;
-                Ok(Bound::Value(bytes.to_vec()))
+                Ok(Bound::Value(SmallVec::from_slice(bytes)))
             }
-            (ParameterKind::Buffer, &Given::Buffer(view, given)) => {
-                let device = device.unwrap_or(&view.storage.device);
-                device.require_own(&view.storage.device, format_args!("`{}`", parameter.name()))?;
-                require_compatible(given, wanted, "a buffer").map_err(refuse)?;
-                bind_view(view, parameter).map_err(refuse)
-            }
+            (ParameterKind::Buffer, Given::Buffer(view, given)) => bind_buffer(view, *given),
+            (ParameterKind::Buffer, Given::Owned(Ok(view), given)) => bind_buffer(view, *given),
             (ParameterKind::Buffer, Given::Null) => Ok(Bound::Null),
             (ParameterKind::Local, Given::Local(0)) => {
                 Err(refuse("needs at least one element".to_owned()))
@@ -152,7 +179,7 @@ impl<'a> Arg<'a> {
 /// The bytes of an argument for a parameter that takes a value, on any device.
 pub fn value_bytes(arg: &Arg<'_>, parameter: &Parameter) -> Result<Vec<u8>> {
     match arg.bind(parameter, None)? {
-        Bound::Value(bytes) => Ok(bytes),
+        Bound::Value(bytes) => Ok(bytes.into_vec()),
         _ => Err(Error::invalid(format!("parameter `{parameter}` takes elements from the host"))),
     }
 }
@@ -167,7 +194,7 @@ pub fn buffer_bytes<'a, T: Element>(elements: &'a [T], parameter: &Parameter) ->
     Ok(as_bytes(elements))
 }
 
-fn bind_view(view: &View, parameter: &Parameter) -> std::result::Result<Bound, String> {
+fn bind_view<'a>(view: &'a View, parameter: &Parameter) -> std::result::Result<Bound<'a>, String> {
     let (&View { ref storage, offset, bytes }, each) = (view, parameter.data_type().bytes() as u64);
     if bytes == 0 {
         return Ok(Bound::Null);
@@ -179,7 +206,7 @@ fn bind_view(view: &View, parameter: &Parameter) -> std::result::Result<Bound, S
         let got = format!("a view that starts at byte {offset} of its buffer");
         return Err(format!("has elements of {each} bytes, and got {got}"));
     }
-    let (block, read_only) = (storage.block.clone(), parameter.is_read_only());
+    let (block, read_only) = (Cow::Borrowed(&storage.block), parameter.is_read_only());
     if !read_only {
         storage.deferred.settle();
     }
@@ -208,14 +235,14 @@ fn require_compatible(
     Err(format!("cannot take {what} of {given}{hint}"))
 }
 
-fn encode(numbers: &[Literal], wanted: DataType) -> std::result::Result<Vec<u8>, String> {
+fn encode(numbers: &[Literal], wanted: DataType) -> std::result::Result<ValueBytes, String> {
     let DataType::Number { scalar, lanes } = wanted else {
         return Err("takes a struct, and got a number".to_owned());
     };
     if numbers.len() != usize::from(lanes) && (lanes, numbers.len()) != (3, 4) {
         return Err(format!("takes {lanes} number(s), and got {}", numbers.len()));
     }
-    let mut bytes = vec![0; wanted.bytes()];
+    let mut bytes: ValueBytes = smallvec![0; wanted.bytes()];
     for (lane, &number) in bytes.chunks_mut(scalar.bytes()).zip(numbers) {
         let converted = by_value(number, scalar.stored_as())
             .ok_or_else(|| format!("cannot hold the value {number}"))?;
@@ -268,7 +295,7 @@ number_arguments! {
 
 impl<'a, T: Element> From<&'a Buffer<T>> for Arg<'a> {
     fn from(buffer: &'a Buffer<T>) -> Self {
-        Self(Given::Buffer(buffer.view(), T::TYPE))
+        Self(Given::Buffer(buffer.as_view(), T::TYPE))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::marker::PhantomData;
-use std::ops::Range;
+use std::ops::{Bound, Range, RangeBounds};
 use std::sync::Arc;
 
 use ferry_hal::Blank;
@@ -15,6 +15,7 @@ use crate::event::Event;
 use crate::host;
 use crate::memory::{self, Access, Block};
 use crate::pool::Reuse;
+use crate::timeline::Timeline;
 use crate::trace;
 use crate::work::{Transfer, Work};
 
@@ -50,7 +51,11 @@ impl<T: Element> Buffer<T> {
 
     /// A buffer of `len` elements whose bytes are all zero.
     pub fn zeros(device: &Device, len: usize) -> Result<Self> {
-        let buffer = Self::uninitialised(device, len, Reuse::Any)?;
+        Self::zeroed_by(device.timeline_for_chores()?, device, len)
+    }
+
+    pub(crate) fn zeroed_by(timeline: &Arc<Timeline>, device: &Device, len: usize) -> Result<Self> {
+        let buffer = Self::uninitialised(device, len, Reuse::By(timeline))?;
         let Storage { block, bytes, .. } = buffer.storage();
         let (zeroed, bytes) = (block.clone(), bytes.max(&1).next_multiple_of(16));
         let work =
@@ -59,11 +64,11 @@ impl<T: Element> Buffer<T> {
                 unsafe { stream.zero(&zeroed.memory, range) }.map_err(Error::from_hal)
             });
         let work = Work { is_cancellable: false, ..work };
-        device.timeline_for_chores()?.submit(&[(block, Access::Overwrite)], work)?;
+        timeline.submit(&[(block, Access::Overwrite)], work)?;
         Ok(buffer)
     }
 
-    pub(crate) fn uninitialised(device: &Device, len: usize, reuse: Reuse) -> Result<Self> {
+    pub(crate) fn uninitialised(device: &Device, len: usize, reuse: Reuse<'_>) -> Result<Self> {
         const { assert!(size_of::<T>() > 0, "a buffer's elements must have a size") };
         let bytes = (len as u64).saturating_mul(size_of::<T>() as u64);
         let block = device.context()?.pool.take(device, bytes, reuse)?;
@@ -80,8 +85,9 @@ impl<T: Element> Buffer<T> {
     /// does. Commands on views of one buffer are ordered as if each used all of it.
     ///
     /// A kernel is compiled once more when it is first given a view that does not start at 0.
-    pub fn slice(&self, range: Range<usize>) -> Result<Self> {
-        let Range { start, end } = self.byte_range(range.start, length(&range)?)?;
+    pub fn view(&self, range: impl RangeBounds<usize>) -> Result<Self> {
+        let (first, count) = self.span(&range)?;
+        let Range { start, end } = self.byte_range(first, count)?;
         let storage = self.0.storage.clone();
         Ok(Self(View { storage, offset: start, bytes: end - start }, PhantomData))
     }
@@ -138,13 +144,23 @@ impl<T: Element> Buffer<T> {
         &self.0.storage
     }
 
-    pub(crate) fn view(&self) -> &View {
+    pub(crate) fn as_view(&self) -> &View {
         &self.0
     }
 
     /// All the memory that it is a view of.
     pub(crate) fn whole(&self) -> Self {
         Self(View { offset: 0, bytes: self.storage().bytes, ..self.0.clone() }, PhantomData)
+    }
+
+    /// The start and the length of a range, which need not be inside the buffer.
+    pub(crate) fn span(&self, range: &impl RangeBounds<usize>) -> Result<(usize, usize)> {
+        let Range { start, end } = bounds(range, self.len());
+        let fitting = |number| usize::try_from(number).unwrap_or(usize::MAX);
+        match end.checked_sub(start) {
+            Some(count) => Ok((fitting(start), fitting(count))),
+            None => Err(Error::invalid(format!("the range {start}..{end} ends before it starts"))),
+        }
     }
 
     /// Where these elements are in the storage.
@@ -160,9 +176,19 @@ impl<T: Element> Buffer<T> {
     }
 }
 
-pub(crate) fn length(range: &Range<usize>) -> Result<usize> {
-    let backwards = || Error::invalid(format!("the range {range:?} ends before it starts"));
-    range.end.checked_sub(range.start).ok_or_else(backwards)
+/// A range of `len` elements, as numbers that are wide enough not to overflow.
+pub fn bounds(range: &impl RangeBounds<usize>, len: usize) -> Range<u128> {
+    let start = match range.start_bound() {
+        Bound::Included(&start) => start as u128,
+        Bound::Excluded(&before) => before as u128 + 1,
+        Bound::Unbounded => 0,
+    };
+    let end = match range.end_bound() {
+        Bound::Included(&last) => last as u128 + 1,
+        Bound::Excluded(&end) => end as u128,
+        Bound::Unbounded => len as u128,
+    };
+    start..end
 }
 
 impl Storage {

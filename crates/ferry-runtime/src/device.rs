@@ -18,7 +18,7 @@ use crate::work::TransferCosts;
 /// A GPU or the CPU, as one back end reaches it. Clones are the same device, and its driver
 /// context is made on first use.
 #[derive(Clone)]
-pub struct Device(Arc<Inner>);
+pub struct Device(&'static Inner);
 
 struct Inner {
     backend: Backend,
@@ -30,7 +30,7 @@ struct Inner {
 /// A device that is open.
 pub(crate) struct Context {
     common: Arc<Common>,
-    pub default_timeline: Arc<Timeline>,
+    pub default_queue: Queue,
     spare_timeline: OnceLock<Arc<Timeline>>,
 }
 
@@ -82,7 +82,8 @@ impl Device {
             Backend::Cpu => backend.name().to_owned(),
             _ => format!("{backend}:{index}"),
         };
-        Self(Arc::new(Inner { backend, id, adapter, context: OnceLock::new() }))
+        // Each is found once, and is kept for the life of the process.
+        Self(Box::leak(Box::new(Inner { backend, id, adapter, context: OnceLock::new() })))
     }
 
     /// The device that `FERRY_DEVICE` names; without it the best real GPU; without one the CPU.
@@ -209,14 +210,14 @@ impl Device {
 
     /// The queue that [`Kernel::launch`](crate::Kernel::launch) uses.
     pub fn default_queue(&self) -> Result<Queue> {
-        Ok(Queue::of(self, self.context()?.default_timeline.clone()))
+        Ok(self.context()?.default_queue.clone())
     }
 
     /// A queue for what has no queue named, in which it will not wait behind long work.
     pub(crate) fn timeline_for_chores(&self) -> Result<&Arc<Timeline>> {
-        let Context { common, default_timeline, spare_timeline } = self.context()?;
-        if !default_timeline.is_held_up() {
-            return Ok(default_timeline);
+        let Context { common, default_queue, spare_timeline } = self.context()?;
+        if !default_queue.timeline.is_held_up() {
+            return Ok(&default_queue.timeline);
         }
         if let Some(spare) = spare_timeline.get() {
             return Ok(spare);
@@ -237,9 +238,10 @@ impl Device {
             let (scheduler, transfer_costs) =
                 (Scheduler::new(self.info()), TransferCosts::new(self.info().kind));
             let common = Arc::new(Common { hal, pool, scheduler, transfer_costs, loss });
-            let default_timeline = Timeline::new(self, &common, &QueueOptions::new())?;
+            let default_queue =
+                Queue::of(self, Timeline::new(self, &common, &QueueOptions::new())?);
             crate::exit::precede_driver(self);
-            Ok(Context { common, default_timeline, spare_timeline: OnceLock::new() })
+            Ok(Context { common, default_queue, spare_timeline: OnceLock::new() })
         };
         let with_id = |e: &Error| Error::new(e.kind(), format!("cannot open {}: {e}", self.id()));
         self.0.context.get_or_init(open).as_ref().map_err(with_id)
@@ -256,7 +258,7 @@ impl Device {
 
 impl PartialEq for Device {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
+        std::ptr::eq(self.0, other.0)
     }
 }
 

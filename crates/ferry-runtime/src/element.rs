@@ -39,8 +39,14 @@ impl ScalarType {
     }
 
     /// The size in bytes.
+    #[inline]
     pub fn bytes(self) -> usize {
-        self.stored_as().bytes() as usize
+        match self {
+            Self::I8 | Self::U8 => 1,
+            Self::I16 | Self::U16 | Self::F16 => 2,
+            Self::I32 | Self::U32 | Self::F32 => 4,
+            Self::I64 | Self::U64 | Self::F64 => 8,
+        }
     }
 
     pub(crate) fn stored_as(self) -> Scalar {

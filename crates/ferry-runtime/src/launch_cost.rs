@@ -43,7 +43,7 @@ impl KernelCost {
     }
 
     /// Everything that decides how long one of the launch's groups takes.
-    pub fn circumstances(&self, plan: &Plan, arguments: &[Bound]) -> Circumstances {
+    pub fn circumstances(&self, plan: &Plan, arguments: &[Bound<'_>]) -> Circumstances {
         let mut now = Circumstances::default();
         now.note(plan.local.iter().fold(0, |all, &size| all << 20 | u64::from(size)));
         let number = |now: &mut Circumstances, value: u64| match self.steering.is_proportional {
@@ -97,9 +97,9 @@ impl KernelCost {
         Lesson { history: self.history.clone(), circumstances }
     }
 
-    pub fn grain(&self, variant: &Variant, plan: &Plan, arguments: &[Bound]) -> Grain {
+    pub fn grain(&self, variant: &Variant, plan: &Plan, arguments: &[Bound<'_>]) -> Grain {
         let (info, items) = (variant.device.info(), plan.local.iter().product::<u32>());
-        let is_local = |argument: &&Bound| matches!(argument, Bound::Local(_));
+        let is_local = |argument: &&Bound<'_>| matches!(argument, Bound::Local(_));
         let local_bytes = arguments.iter().filter(is_local).map(Bound::measure).sum();
         let hal = variant.device.context().ok().map(|context| &context.hal);
         let per_unit = (hal

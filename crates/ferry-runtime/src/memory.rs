@@ -1,13 +1,17 @@
 //! Device memory, with the record of who is using it.
 
+use std::borrow::Cow;
+use std::ptr;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
 use ferry_hal::{Blank, Device};
+use smallvec::SmallVec;
 
 use crate::error::{Error, Result};
 use crate::event::Event;
 use crate::lock;
+use crate::timeline::Timeline;
 
 /// One allocation. It outlives any one buffer, and takes its unfinished uses into the pool.
 pub(crate) struct Block {
@@ -44,6 +48,8 @@ pub(crate) struct Dependency {
     /// Its results are used, so its failure is passed on.
     pub is_input: bool,
 }
+
+pub(crate) type Dependencies = SmallVec<[Dependency; 3]>;
 
 impl Block {
     pub fn new(memory: ferry_hal::Handle, capacity: u64) -> Self {
@@ -88,6 +94,16 @@ impl Block {
         uses.write.iter().chain(&uses.reads).all(Event::is_known_to_have_ended)
     }
 
+    /// Whether a new command of this queue would have no other queue to wait for.
+    pub fn is_free_for(&self, queue: &Timeline) -> bool {
+        let uses = lock(&self.uses);
+        let is_own = |user: &Event| user.in_queue().is_some_and(|(own, _)| ptr::eq(&**own, queue));
+        uses.write
+            .iter()
+            .chain(&uses.reads)
+            .all(|user| is_own(user) || user.is_known_to_have_ended())
+    }
+
     pub fn wait_until_idle(&self) -> Result<()> {
         self.users().iter().try_for_each(Event::wait_quietly)
     }
@@ -118,9 +134,10 @@ impl Block {
     }
 }
 
-/// Records that the command of `event` uses these blocks, and gives what it must follow.
-pub(crate) fn claim(claims: &[Claim<'_>], event: &Event) -> Vec<Dependency> {
-    let mut dependencies = Vec::new();
+/// Records that the command of `event` uses these blocks, and gives what it must follow. Of its own
+/// queue's commands, which it follows anyway, only its inputs are listed.
+pub(crate) fn claim(claims: &[Claim<'_>], event: &Event) -> Dependencies {
+    let mut dependencies = Dependencies::new();
     if claims.is_empty() {
         return dependencies;
     }
@@ -128,26 +145,30 @@ pub(crate) fn claim(claims: &[Claim<'_>], event: &Event) -> Vec<Dependency> {
     // There is one for all devices, since a copy between two claims blocks of both.
     static ORDER: Mutex<()> = Mutex::new(());
     let _in_order = lock(&ORDER);
+    let mut follow = |earlier: Cow<'_, Event>, uses_results: bool| {
+        // In this order, since a command has its verdict by the time that it has ended.
+        let has_ended = earlier.is_known_to_have_ended();
+        let failure = earlier.status().failure();
+        let is_input = uses_results && failure.map_or(!has_ended, |f| !f.is_reported());
+        let is_in_the_way = !has_ended && !earlier.shares_queue(event);
+        if (is_input || is_in_the_way) && !Arc::ptr_eq(earlier.status(), event.status()) {
+            dependencies.push(Dependency { event: earlier.into_owned(), is_input });
+        }
+    };
     for &(block, access) in claims {
         let mut uses = lock(&block.uses);
-        let mut follow = |earlier: &Event, uses_results: bool| {
-            // In this order, since a command has its verdict by the time that it has ended.
-            let has_ended = earlier.is_known_to_have_ended();
-            let failure = earlier.status().failure();
-            let is_input = uses_results && failure.map_or(!has_ended, |f| !f.is_reported());
-            if (is_input || !has_ended) && !Arc::ptr_eq(earlier.status(), event.status()) {
-                dependencies.push(Dependency { event: earlier.clone(), is_input });
-            }
-        };
         let uses_contents = access != Access::Overwrite && !uses.is_discarded;
-        uses.write.iter().for_each(|write| follow(write, uses_contents));
         if access == Access::Read {
+            uses.write.iter().for_each(|write| follow(Cow::Borrowed(write), uses_contents));
             uses.reads.retain(|read| !read.is_known_to_have_ended() && !read.shares_queue(event));
             uses.reads.push(event.clone());
         } else {
             block.version.store(block.version().wrapping_add(1), Ordering::Relaxed);
-            uses.reads.drain(..).for_each(|read| follow(&read, false));
-            (uses.write, uses.is_discarded) = (Some(event.clone()), false);
+            if let Some(write) = uses.write.replace(event.clone()) {
+                follow(Cow::Owned(write), uses_contents);
+            }
+            uses.reads.drain(..).for_each(|read| follow(Cow::Owned(read), false));
+            uses.is_discarded = false;
         }
     }
     dependencies

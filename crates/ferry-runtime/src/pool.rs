@@ -7,6 +7,7 @@ use crate::device::Device;
 use crate::error::{Error, ErrorKind, Result};
 use crate::lock;
 use crate::memory::Block;
+use crate::timeline::Timeline;
 
 /// The pool keeps at most this fraction of the device's memory.
 const KEPT_FRACTION: u64 = 8;
@@ -17,25 +18,45 @@ pub(crate) const MAILBOX_BYTES: u64 = 64;
 
 #[derive(Default)]
 pub(crate) struct Pool {
-    /// Oldest first. Queues take this lock while they hold their own, so none is asked under it.
-    kept: Mutex<Vec<Arc<Block>>>,
+    /// Queues take this lock while they hold their own, so none is asked under it.
+    kept: Mutex<Kept>,
     /// Held while the pool is emptied, so that a second thread does not give up meanwhile.
     emptying: Mutex<()>,
     /// All that it has ever lent.
     pub lent_bytes: AtomicU64,
 }
 
+#[derive(Default)]
+struct Kept {
+    /// Oldest first.
+    blocks: Vec<Arc<Block>>,
+    bytes: u64,
+}
+
 /// Whether a block that commands are still using will do.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Reuse {
+#[derive(Clone, Copy)]
+pub(crate) enum Reuse<'a> {
     /// The caller is about to wait for the block.
     OnlyIdle,
-    /// The caller only queues work, which is ordered after theirs.
-    Any,
+    /// The caller only gives work to this queue, which is ordered after theirs.
+    By(&'a Timeline),
+}
+
+impl Kept {
+    fn is_over(&self, most_bytes: u64) -> bool {
+        self.blocks.len() > KEPT_BLOCKS || self.bytes > most_bytes
+    }
+
+    /// The newest is the likeliest to be in the device's cache.
+    fn take(&mut self, capacity: u64, will_do: impl Fn(&Block) -> bool) -> Option<Arc<Block>> {
+        let position = self.blocks.iter().rposition(|b| b.capacity == capacity && will_do(b))?;
+        self.bytes -= capacity;
+        Some(self.blocks.remove(position))
+    }
 }
 
 impl Pool {
-    pub fn take(&self, device: &Device, bytes: u64, reuse: Reuse) -> Result<Arc<Block>> {
+    pub fn take(&self, device: &Device, bytes: u64, reuse: Reuse<'_>) -> Result<Arc<Block>> {
         let limit = device.max_buffer_bytes();
         if bytes > limit {
             let id = device.id();
@@ -66,8 +87,12 @@ impl Pool {
     pub fn give_back(&self, device: &Device, block: Arc<Block>) {
         let most = most_kept(device);
         block.discard_contents();
-        lock(&self.kept).push(block);
-        if !self.shed(most) {
+        let mut kept = lock(&self.kept);
+        kept.bytes += block.capacity;
+        kept.blocks.push(block);
+        let is_over = kept.is_over(most);
+        drop(kept);
+        if is_over && !self.shed(most) {
             self.blocks(|_| true).into_iter().for_each(|block| _ = block.is_idle());
             self.shed(most);
         }
@@ -101,7 +126,8 @@ impl Pool {
         let mut kept = lock(&self.kept);
         // A block that is too large to keep must not push out the others.
         let share = |block: &Block| if block.capacity > most { 0 } else { block.capacity };
-        let (mut bytes, mut count) = (kept.iter().map(|b| share(b)).sum::<u64>(), kept.len());
+        let (mut bytes, mut count) =
+            (kept.blocks.iter().map(|b| share(b)).sum::<u64>(), kept.blocks.len());
         let mut is_within = true;
         let goes = |block: &mut Arc<Block>| {
             let is_excess = block.capacity > most || bytes > most || count > KEPT_BLOCKS;
@@ -112,7 +138,8 @@ impl Pool {
             }
             goes
         };
-        let excess: Vec<_> = kept.extract_if(.., goes).collect();
+        let excess: Vec<_> = kept.blocks.extract_if(.., goes).collect();
+        kept.bytes -= excess.iter().map(|block| block.capacity).sum::<u64>();
         // Freeing can block, so it happens outside the lock.
         drop(kept);
         drop(excess);
@@ -120,24 +147,26 @@ impl Pool {
     }
 
     fn blocks(&self, is_wanted: impl Fn(&Block) -> bool) -> Vec<Arc<Block>> {
-        lock(&self.kept).iter().filter(|block| is_wanted(block)).cloned().collect()
+        lock(&self.kept).blocks.iter().filter(|block| is_wanted(block)).cloned().collect()
     }
 
-    fn take_kept(&self, device: &Device, capacity: u64, reuse: Reuse) -> Option<Arc<Block>> {
-        let fits = |block: &Block| block.capacity == capacity;
-        let take = |may_be_busy: bool| {
+    fn take_kept(&self, device: &Device, capacity: u64, reuse: Reuse<'_>) -> Option<Arc<Block>> {
+        let is_free = |block: &Block| match reuse {
+            Reuse::OnlyIdle => block.is_known_to_be_idle(),
+            Reuse::By(queue) => block.is_free_for(queue),
+        };
+        let take_free = || lock(&self.kept).take(capacity, is_free);
+        // Asking the driver costs as much as a launch.
+        let any_has_ended = || self.blocks(|b| b.capacity == capacity).iter().any(|b| b.is_idle());
+        let take_busy = || {
             let mut kept = lock(&self.kept);
             // Urgent work should not wait for a block behind work that it has nothing to do with.
-            let is_full = may_be_busy
-                && (kept.len() > KEPT_BLOCKS
-                    || kept.iter().map(|b| b.capacity).sum::<u64>() > most_kept(device));
-            let may_wait = |block: &Block| may_be_busy && (is_full || !block.is_held_up());
-            let will_do = |b: &Arc<Block>| fits(b) && (b.is_known_to_be_idle() || may_wait(b));
-            kept.iter().position(will_do).map(|position| kept.remove(position))
+            let is_full = kept.is_over(most_kept(device));
+            kept.take(capacity, |block| is_full || !block.is_held_up())
         };
-        take(false)
-            .or_else(|| self.blocks(fits).iter().any(|b| b.is_idle()).then(|| take(false))?)
-            .or_else(|| (reuse == Reuse::Any).then(|| take(true))?)
+        take_free()
+            .or_else(|| any_has_ended().then(take_free)?)
+            .or_else(|| matches!(reuse, Reuse::By(_)).then(take_busy)?)
     }
 
     fn allocate(&self, device: &Device, bytes: u64, mut capacity: u64) -> Result<Arc<Block>> {

@@ -119,7 +119,7 @@ impl Kernel {
 
     /// [`Queue::launch`](crate::Queue::launch) on the device's default queue.
     pub fn launch(&self, grid: impl Into<Grid>, args: &[Arg<'_>]) -> Result<Event> {
-        launch::submit(&self.device().context()?.default_timeline, self, &grid.into(), args)
+        launch::submit(&self.device().context()?.default_queue.timeline, self, &grid.into(), args)
     }
 
     pub(crate) fn compiled(&self) -> &ferry_hal::Kernel {
@@ -130,13 +130,8 @@ impl Kernel {
         &self.0.module.print_formats
     }
 
-    /// The names that locations count.
-    pub(crate) fn files(&self) -> &[String] {
-        &self.0.module.files
-    }
-
     /// The builds that can take these arguments.
-    pub(crate) fn variants(&self, arguments: &[Bound]) -> Result<&Variants> {
+    pub(crate) fn variants(&self, arguments: &[Bound<'_>]) -> Result<&Variants> {
         let Inner { variants, for_views, module, index, checks, .. } = &**self.0;
         if arguments.iter().all(|argument| argument.view_start() == 0) {
             return Ok(variants);

@@ -1,6 +1,7 @@
 //! Queues of asynchronous commands.
 
 use std::fmt;
+use std::ops::Deref;
 use std::sync::Arc;
 
 use crate::argument::Arg;
@@ -10,6 +11,7 @@ use crate::event::Event;
 use crate::grid::Grid;
 use crate::priority::{Priority, QueueOptions};
 use crate::program::Kernel;
+use crate::tagged::TaggedWords;
 use crate::timeline::Timeline;
 use crate::{launch, process};
 
@@ -22,16 +24,27 @@ use crate::{launch, process};
 #[derive(Clone)]
 pub struct Queue {
     pub(crate) device: Device,
-    pub(crate) timeline: Arc<Timeline>,
-    _open: Arc<Open>,
+    pub(crate) timeline: Arc<Open>,
 }
 
-/// Events and buffers keep a timeline for long after the last handle to its queue has gone.
-struct Open(Arc<Timeline>);
+/// A timeline that can still be given commands. Events and buffers keep one for long after the last
+/// handle to its queue has gone.
+pub(crate) struct Open {
+    timeline: Arc<Timeline>,
+    pub tagged_words: TaggedWords,
+}
+
+impl Deref for Open {
+    type Target = Arc<Timeline>;
+
+    fn deref(&self) -> &Arc<Timeline> {
+        &self.timeline
+    }
+}
 
 impl Drop for Open {
     fn drop(&mut self) {
-        self.0.seat.close();
+        self.timeline.seat.close();
     }
 }
 
@@ -47,7 +60,8 @@ impl Queue {
     }
 
     pub(crate) fn of(device: &Device, timeline: Arc<Timeline>) -> Self {
-        Self { device: device.clone(), _open: Arc::new(Open(timeline.clone())), timeline }
+        let open = Open { timeline, tagged_words: TaggedWords::default() };
+        Self { device: device.clone(), timeline: Arc::new(open) }
     }
 
     /// Its own priority. It runs at a higher one while a more urgent command depends on it.

@@ -9,6 +9,7 @@ use ferry_clc::Formula;
 use crate::argument::Arg;
 pub use crate::argument::{buffer_bytes, value_bytes};
 use crate::buffer::Buffer;
+pub use crate::buffer::bounds;
 use crate::compile;
 pub use crate::deferred::Deferred;
 use crate::device::Device;
@@ -19,6 +20,9 @@ pub use crate::form::{Form, forcing, form};
 use crate::grid::Grid;
 pub use crate::harness::{Signature, in_harness, only_for, signature};
 use crate::pool::{MAILBOX_BYTES, Reuse};
+use crate::priority::Priority;
+use crate::queue::Queue;
+pub use crate::tagged::with_tagged_words;
 
 pub fn error(kind: ErrorKind, message: impl Into<String>) -> Error {
     Error::new(kind, message)
@@ -42,9 +46,9 @@ pub fn invalid(message: impl Into<String>) -> Error {
     Error::invalid(message)
 }
 
-/// A buffer with any contents, for commands to fill.
-pub fn uninitialised<T: Element>(device: &Device, len: usize) -> Result<Buffer<T>> {
-    Buffer::uninitialised(device, len, Reuse::Any)
+/// A buffer with any contents, for the queue's commands to fill.
+pub fn uninitialised<T: Element>(queue: &Queue, len: usize) -> Result<Buffer<T>> {
+    Buffer::uninitialised(&queue.device, len, Reuse::By(&queue.timeline))
 }
 
 /// A few bytes with any contents, for a kernel's result. The host reads them sooner than a
@@ -70,11 +74,12 @@ pub fn is_same_memory<T: Element, U: Element>(a: &Buffer<T>, b: &Buffer<U>) -> b
 /// The buffer that a view is part of, and the index at which the view starts. Ferry's own kernels
 /// can take these two, and so spare themselves a second build.
 pub fn whole<T: Element>(view: &Buffer<T>) -> (Buffer<T>, usize) {
-    (view.whole(), (view.view().offset / size_of::<T>() as u64) as usize)
+    (view.whole(), (view.as_view().offset / size_of::<T>() as u64) as usize)
 }
 
 pub fn overlaps<T: Element, U: Element>(a: &Buffer<T>, b: &Buffer<U>) -> bool {
-    let [first, second] = [a.view(), b.view()].map(|view| view.offset..view.offset + view.bytes);
+    let [first, second] =
+        [a.as_view(), b.as_view()].map(|view| view.offset..view.offset + view.bytes);
     is_same_memory(a, b) && first.start.max(second.start) < first.end.min(second.end)
 }
 
@@ -117,6 +122,16 @@ pub fn check_formula(
 /// The last command that was given to write any of a buffer's memory.
 pub fn last_write<T: Element>(buffer: &Buffer<T>) -> Event {
     buffer.storage().block.last_write().unwrap_or_else(Event::done)
+}
+
+/// For a thread that is about to wait for a buffer on a queue's behalf. Only an interactive queue
+/// lends its priority, so that reading a background result leaves the work in the background.
+pub fn hasten_writer<T: Element>(buffer: &Buffer<T>, queue: &Queue) -> Result<()> {
+    crate::process::require_original()?;
+    if queue.priority() == Priority::Interactive {
+        Event::lend(vec![last_write(buffer)], Priority::Interactive);
+    }
+    Ok(())
 }
 
 /// An argument that owns its buffer of `scalar`s, or else fails the launch with an error.

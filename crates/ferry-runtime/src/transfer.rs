@@ -1,12 +1,12 @@
 //! The commands that move a buffer's elements: from and to the host, and between buffers.
 
 use std::fmt;
-use std::ops::Range;
+use std::ops::{Range, RangeBounds};
 use std::pin::Pin;
 use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll};
 
-use crate::buffer::{Buffer, length};
+use crate::buffer::Buffer;
 use crate::element::{Element, as_bytes, as_bytes_mut};
 use crate::error::{Error, Result};
 use crate::event::Event;
@@ -70,10 +70,10 @@ impl Queue {
     pub fn download<T: Element>(
         &self,
         buffer: &Buffer<T>,
-        range: Range<usize>,
+        range: impl RangeBounds<usize>,
     ) -> Result<Download<T>> {
-        let count = length(&range)?;
-        let range = self.byte_range(buffer, range.start, count)?;
+        let (start, count) = buffer.span(&range)?;
+        let range = self.byte_range(buffer, start, count)?;
         let (mut arriving, elements) = (Vec::new(), Arc::new(Mutex::new(Vec::new())));
         let arrived = elements.clone();
         let event = self.transfer(Transfer::Download, buffer, range, move |part| {
@@ -97,7 +97,7 @@ impl Queue {
     pub fn upload_pinned<T: Element>(
         &self,
         buffer: &Buffer<T>,
-        range: Range<usize>,
+        range: impl RangeBounds<usize>,
         elements: Pinned<T>,
     ) -> PinnedTransfer<T> {
         let write = |part: Part<'_>, elements: &mut [T]| part.write(as_bytes(elements));
@@ -108,7 +108,7 @@ impl Queue {
     pub fn download_pinned<T: Element>(
         &self,
         buffer: &Buffer<T>,
-        range: Range<usize>,
+        range: impl RangeBounds<usize>,
         elements: Pinned<T>,
     ) -> PinnedTransfer<T> {
         // SAFETY: a read writes only initialised bytes.
@@ -122,12 +122,12 @@ impl Queue {
     pub fn copy<T: Element>(
         &self,
         from: &Buffer<T>,
-        range: Range<usize>,
+        range: impl RangeBounds<usize>,
         to: &Buffer<T>,
         start: usize,
     ) -> Result<Event> {
-        let count = length(&range)?;
-        let source = from.byte_range(range.start, count)?;
+        let (first, count) = from.span(&range)?;
+        let source = from.byte_range(first, count)?;
         let target = self.byte_range(to, start, count)?;
         let (from_block, to_block) = (&from.storage().block, &to.storage().block);
         if count == 0 {
@@ -160,7 +160,8 @@ impl Queue {
     ) -> Result<Event> {
         buffer.storage().deferred.settle();
         let bytes = source.end - source.start;
-        let aside = Buffer::<u8>::uninitialised(&self.device, bytes as usize, Reuse::Any)?;
+        let aside =
+            Buffer::<u8>::uninitialised(&self.device, bytes as usize, Reuse::By(&self.timeline))?;
         let (block, aside) = (&buffer.storage().block, &aside.storage().block);
         let claims = [(block, Access::Update), (aside, Access::Overwrite)];
         let (block, aside) = (block.clone(), aside.clone());
@@ -215,18 +216,18 @@ impl Queue {
         &self,
         way: Transfer,
         buffer: &Buffer<T>,
-        range: Range<usize>,
+        range: impl RangeBounds<usize>,
         elements: Pinned<T>,
         each: fn(Part<'_>, &mut [T]) -> Result<()>,
     ) -> PinnedTransfer<T> {
         let (len, elements) = (elements.len(), Arc::new(Mutex::new(elements)));
         let lent = elements.clone();
-        let event = length(&range).and_then(|count| {
+        let event = buffer.span(&range).and_then(|(start, count)| {
             if count > len {
                 let why = format!("{count} elements do not fit in pinned memory of {len}");
                 return Err(Error::invalid(why));
             }
-            self.transfer(way, buffer, self.byte_range(buffer, range.start, count)?, move |part| {
+            self.transfer(way, buffer, self.byte_range(buffer, start, count)?, move |part| {
                 // A wait that the device's loss has ended may have taken the memory back.
                 lock(&lent).get_mut(..count).map_or(Ok(()), |elements| each(part, elements))
             })

@@ -4,7 +4,10 @@
 //! enough work to repay it, each large launch is shown to the prover, and runs a second build that
 //! lacks the checks which that launch cannot fail.
 
+use std::borrow::Cow;
+use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use ferry_hal::DeviceKind;
 use ferry_ir::Module;
@@ -26,6 +29,7 @@ const PROVED_WEIGHT: u64 = 1 << 20;
 const REBUILT_WEIGHT_ON_A_GPU: u64 = 1 << 28;
 /// Launches that keep needing other checks get the first build after this many more.
 const MOST_REBUILDS: u32 = 3;
+const REMEMBERED_LAUNCHES: usize = 8;
 
 /// Which bounds checks a program's first build has.
 #[derive(Clone, Debug, Default)]
@@ -42,6 +46,8 @@ pub(crate) struct Variant {
     pub compiled: ferry_hal::Kernel,
     /// It has no sites if there are no checks.
     pub faults: FaultTable,
+    /// The names that the locations of its faults count.
+    pub files: Arc<[String]>,
     /// The kernel's variants share it.
     pub cost: Arc<KernelCost>,
 }
@@ -69,8 +75,17 @@ struct State {
     weight: u64,
     rebuilds: u32,
     lean: Option<(Needs, Arc<Variant>)>,
-    /// The last launch that was proved, and whether `lean` serves it.
-    last: Option<(LaunchFacts, bool)>,
+    /// The latest launches, oldest first, and for those that were proved, whether `lean` serves.
+    seen: VecDeque<(LaunchFacts, Option<bool>)>,
+    /// The least that a proof has taken, with the thread that it needs.
+    proof_time: Option<Duration>,
+}
+
+/// What decides whether a launch is worth a proof.
+pub(crate) struct Stakes {
+    pub items: u64,
+    pub expected: Option<Duration>,
+    pub is_urgent: bool,
 }
 
 /// A module with its checks, and for each kernel, the key to its faults and its trimmer.
@@ -102,35 +117,31 @@ impl Variants {
             Checks::None => (None, Vec::new()),
             _ => add_checks(module, launch).map(|(checked, checks)| (Some(checked), checks))?,
         };
-        let mut checks = checks.into_iter();
+        let (mut checks, files) = (checks.into_iter(), Arc::<[String]>::from(&*module.files));
         let variants = |(compiled, kernel)| {
             let cost = Arc::new(KernelCost::new(steering::of(module, kernel)));
             let (faults, trimmer): (Option<FaultTable>, _) = checks.next().unzip();
             let faults = faults.unwrap_or_default();
             let trimmer = trimmer.filter(|_| !faults.sites.is_empty() && launch.is_none());
-            Self {
-                general: Arc::new(Variant { device: device.clone(), compiled, faults, cost }),
-                trimmer,
-            }
+            let (device, files) = (device.clone(), files.clone());
+            Self { general: Arc::new(Variant { device, compiled, faults, files, cost }), trimmer }
         };
         let compiled = build_kernels(device, checked.as_ref().unwrap_or(module))?;
         Ok(compiled.into_iter().zip(&module.kernels).map(variants).collect())
     }
 
-    /// The code to run for a launch of this many items, in groups of `local_items`.
+    /// The code to run for a launch in groups of `local_items`.
     pub fn choose(
         &self,
-        items: u64,
+        stakes: &Stakes,
         local_items: u32,
-        is_urgent: bool,
         facts: impl FnOnce() -> LaunchFacts,
-    ) -> Result<Arc<Variant>> {
+    ) -> Result<Cow<'_, Arc<Variant>>> {
         let Self { general, trimmer } = self;
-        let lean =
-            trimmer.as_ref().map(|trimmer| trimmer.variant(general, items, is_urgent, facts));
+        let lean = trimmer.as_ref().map(|trimmer| trimmer.variant(general, stakes, facts));
         // With fewer checks a compiler may unroll further, and so use more registers.
         let fits = |lean: &Arc<Variant>| lean.compiled.local_items >= local_items;
-        Ok(lean.transpose()?.flatten().filter(fits).unwrap_or_else(|| general.clone()))
+        Ok(lean.transpose()?.flatten().filter(fits).map_or(Cow::Borrowed(general), Cow::Owned))
     }
 }
 
@@ -139,8 +150,7 @@ impl Trimmer {
     fn variant(
         &self,
         general: &Variant,
-        items: u64,
-        is_urgent: bool,
+        &Stakes { items, expected, is_urgent }: &Stakes,
         facts: impl FnOnce() -> LaunchFacts,
     ) -> Result<Option<Arc<Variant>>> {
         let weight = items.saturating_mul(self.item_weight);
@@ -158,13 +168,22 @@ impl Trimmer {
             return Ok(None);
         }
         let facts = facts();
-        if state.last.as_ref().is_none_or(|(last, _)| *last != facts) {
+        let place = state.seen.iter().position(|(earlier, _)| *earlier == facts);
+        let mut serves = place.and_then(|place| state.seen.remove(place)?.1);
+        // A launch that is over sooner than its proof would be gets one only if it comes again.
+        let is_brief = expected.zip(state.proof_time).is_some_and(|(launch, proof)| launch < proof);
+        if serves.is_none() && (place.is_some() || !is_brief) {
+            let (began, rebuilds) = (Instant::now(), state.rebuilds);
             let serve = || on_compiler_stack(|| self.serve(general, state, &facts, may_build));
-            let serves = trace::on_this_thread("compile", "dropping bounds checks", serve)?;
-            state.last = Some((facts, serves));
+            serves = Some(trace::on_this_thread("compile", "dropping bounds checks", serve)?);
+            let took = (state.rebuilds == rebuilds).then(|| began.elapsed());
+            state.proof_time = state.proof_time.into_iter().chain(took).min();
         }
-        let serves = state.last.as_ref().is_some_and(|(_, serves)| *serves);
-        Ok(state.lean.as_ref().filter(|_| serves).map(|(_, variant)| variant.clone()))
+        if state.seen.len() == REMEMBERED_LAUNCHES {
+            state.seen.pop_front();
+        }
+        state.seen.push_back((facts, serves));
+        Ok(state.lean.as_ref().filter(|_| serves == Some(true)).map(|(_, variant)| variant.clone()))
     }
 
     /// Whether the lean variant serves this launch, after rebuilding it if that helps.
@@ -187,10 +206,11 @@ impl Trimmer {
         state.rebuilds += 1;
         let (module, mut tables) = self.program.instrument(&[(self.kernel, &needs)]);
         debug_assert_eq!(ferry_ir::validate(&module).map_err(|error| error.to_string()), Ok(()));
-        let (device, cost) = (general.device.clone(), general.cost.clone());
+        let (device, files) = (general.device.clone(), general.files.clone());
+        let cost = general.cost.clone();
         let built = build_kernels(&device, &module);
         let (compiled, faults) = (built.map_err(Error::from_hal)?.remove(0), tables.remove(0));
-        state.lean = Some((needs, Arc::new(Variant { device, compiled, faults, cost })));
+        state.lean = Some((needs, Arc::new(Variant { device, compiled, faults, files, cost })));
         Ok(true)
     }
 }

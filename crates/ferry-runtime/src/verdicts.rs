@@ -4,15 +4,18 @@
 //! whenever the queue marks its progress, so it is never read while a launch can still write it.
 
 use std::collections::VecDeque;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use ferry_hal::{Device, Handle, Stream};
 use ferry_ir::passes::bounds::RECORD_WORDS;
+use smallvec::SmallVec;
 
 use crate::element::as_bytes_mut;
 use crate::error::{Error, Result};
+use crate::fault::Explainer;
 use crate::status::{Failure, Status};
-use crate::work::{Explain, RecordPlace};
+use crate::work::RecordPlace;
 
 const RECORDS_PER_PAGE: usize = 256;
 const PAGE_BYTES: u64 = (RECORDS_PER_PAGE * RECORD_WORDS * 4) as u64;
@@ -23,8 +26,7 @@ type Record = [u32; RECORD_WORDS];
 
 #[derive(Default)]
 pub(crate) struct Verdicts {
-    /// With how many of its records are taken.
-    open_page: Option<(Arc<Page>, usize)>,
+    open_page: Option<Arc<Page>>,
     /// All zeros.
     spare_pages: Vec<Handle>,
     awaited: VecDeque<Awaited>,
@@ -33,6 +35,8 @@ pub(crate) struct Verdicts {
 
 struct Page {
     memory: Handle,
+    /// How many of its records are in use. It changes only under the queue's lock.
+    taken: AtomicUsize,
     records: OnceLock<Result<Vec<Record>>>,
 }
 
@@ -48,12 +52,18 @@ pub(crate) struct Slot {
 pub(crate) struct Awaited {
     pub number: u64,
     pub status: Arc<Status>,
-    pub inputs: Vec<Arc<Status>>,
-    pub record: Option<(Slot, Explain)>,
+    pub inputs: SmallVec<[Arc<Status>; 2]>,
+    pub record: Option<(Slot, Explainer)>,
     /// Its failure, unless the record tells of a bad access, which will have been the cause.
     pub symptom: Option<Error>,
     /// It fails if any earlier command has, and the user has not heard.
     pub is_summary: bool,
+}
+
+impl Page {
+    fn is_clean(&self) -> bool {
+        matches!(self.records.get(), Some(Ok(all)) if all.iter().all(|record| record[0] == 0))
+    }
 }
 
 impl Slot {
@@ -66,15 +76,18 @@ impl Slot {
 impl Verdicts {
     pub fn take_slot(&mut self, hal: &dyn Device, stream: &dyn Stream) -> Result<Slot> {
         let mut is_on_new_page = false;
-        let (page, index) = match self.open_page.take() {
-            Some((page, taken)) if taken < RECORDS_PER_PAGE => (page, taken),
-            _ => {
+        let has_room = |page: &Arc<Page>| page.taken.load(Ordering::Relaxed) < RECORDS_PER_PAGE;
+        let page = match self.open_page.take().filter(has_room) {
+            Some(page) => page,
+            None => {
                 is_on_new_page = self.spare_pages.is_empty();
                 let memory = self.spare_pages.pop().map_or_else(|| new_page(hal, stream), Ok)?;
-                (Arc::new(Page { memory, records: OnceLock::new() }), 0)
+                Arc::new(Page { memory, taken: AtomicUsize::new(0), records: OnceLock::new() })
             }
         };
-        self.open_page = Some((page.clone(), index + 1));
+        let index = page.taken.load(Ordering::Relaxed);
+        page.taken.store(index + 1, Ordering::Relaxed);
+        self.open_page = Some(page.clone());
         Ok(Slot { page, index, is_on_new_page })
     }
 
@@ -100,14 +113,14 @@ impl Verdicts {
         while let Some(mut command) = self.awaited.pop_front_if(|c| c.number <= number) {
             // A bad input is the cause of whatever came of it.
             command.inputs.iter().for_each(|input| command.status.inherit(input));
-            if let Some((Slot { page, index, .. }, explain)) = command.record.take() {
-                match page.records.get_or_init(|| read_page(hal, &page.memory)) {
+            if let Some((Slot { page, index, .. }, explainer)) = command.record.take() {
+                match page.records.get_or_init(|| read_page(hal, &page)) {
                     Ok(records) if records[index][0] == 0 => {}
-                    Ok(records) => command.status.fail(explain(&records[index])),
+                    Ok(records) => command.status.fail(explainer.explain(&records[index])),
                     Err(error) => command.status.fail(error.clone()),
                 }
-                let is_clean = |page: &Page| matches!(page.records.get(), Some(Ok(all)) if all.iter().all(|r| r[0] == 0));
-                self.spare_pages.extend(Arc::into_inner(page).filter(is_clean).map(|p| p.memory));
+                self.spare_pages
+                    .extend(Arc::into_inner(page).filter(Page::is_clean).map(|p| p.memory));
             }
             self.settle(&command);
         }
@@ -142,9 +155,9 @@ fn new_page(hal: &dyn Device, stream: &dyn Stream) -> Result<Handle> {
     Ok(memory)
 }
 
-fn read_page(hal: &dyn Device, memory: &Handle) -> Result<Vec<Record>> {
-    let mut records = vec![[0; RECORD_WORDS]; RECORDS_PER_PAGE];
+fn read_page(hal: &dyn Device, page: &Page) -> Result<Vec<Record>> {
+    let mut records = vec![[0; RECORD_WORDS]; page.taken.load(Ordering::Relaxed)];
     // SAFETY: the page is closed, and its launches have finished.
-    unsafe { hal.read(memory, 0, as_bytes_mut(&mut records)) }.map_err(Error::from_hal)?;
+    unsafe { hal.read(&page.memory, 0, as_bytes_mut(&mut records)) }.map_err(Error::from_hal)?;
     Ok(records)
 }

@@ -1,16 +1,16 @@
 //! What a command does, apart from when.
 
-use std::any::Any;
 use std::ops::Range;
 use std::sync::Arc;
 
 use ferry_hal::{DeviceKind, Handle, Stream};
-use ferry_ir::passes::bounds::RECORD_WORDS;
 
 use crate::device::Common;
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::fault::Explainer;
 use crate::schedule::cost::{Circumstances, Forecast, History, Lesson, seconds};
 use crate::schedule::slicer::Grain;
+use crate::variant::Variant;
 
 /// Where a checked launch records a bad access: from this word on, in this memory of `bytes`.
 #[derive(Clone, Copy)]
@@ -20,9 +20,6 @@ pub(crate) struct RecordPlace<'a> {
     pub word: u32,
 }
 
-pub(crate) type Kept = Arc<dyn Any + Send + Sync>;
-/// Puts a fault record into words.
-pub(crate) type Explain = Box<dyn FnOnce(&[u32; RECORD_WORDS]) -> Error + Send>;
 pub(crate) type Epilogue = Box<dyn FnOnce() -> Result<()> + Send>;
 
 /// Work that can be done a range of units at a time: a launch's groups, or a transfer's bytes.
@@ -49,9 +46,43 @@ pub(crate) trait Task: Send {
     fn lesson(&mut self) -> Option<Lesson>;
 }
 
-pub(crate) struct Work {
+/// A task that may still borrow from its caller. Most go straight to the device, and so never need
+/// to own anything.
+pub(crate) trait Draft {
+    /// As [`Task::run`].
+    fn issue(
+        &mut self,
+        stream: &dyn Stream,
+        units: Range<u64>,
+        record: Option<RecordPlace<'_>>,
+    ) -> Result<()>;
+
+    /// What must stay loaded until the work has finished.
+    fn code(&self) -> Option<&Arc<Variant>> {
+        None
+    }
+
+    fn into_task(self) -> Box<dyn Task>;
+}
+
+impl Draft for Box<dyn Task> {
+    fn issue(
+        &mut self,
+        stream: &dyn Stream,
+        units: Range<u64>,
+        record: Option<RecordPlace<'_>>,
+    ) -> Result<()> {
+        self.run(stream, units, record)
+    }
+
+    fn into_task(self) -> Self {
+        self
+    }
+}
+
+pub(crate) struct Work<T = Box<dyn Task>> {
     /// `None` if there is nothing to do but to wait for earlier commands.
-    pub task: Option<Box<dyn Task>>,
+    pub task: Option<T>,
     pub units: u64,
     pub forecast: Forecast,
     /// A range is done when `run` returns, and the stream does not order it.
@@ -60,10 +91,8 @@ pub(crate) struct Work {
     pub is_whole: bool,
     /// False for what Ferry puts in a queue of its own accord.
     pub is_cancellable: bool,
-    /// Stays alive until the work has finished.
-    pub kept: Option<Kept>,
     /// `run` is given a place for a record exactly if there is this.
-    pub explain: Option<Explain>,
+    pub explain: Option<Explainer>,
     /// Runs on the host once the device has stopped, if it started.
     pub epilogue: Option<Epilogue>,
 }
@@ -92,21 +121,19 @@ struct Moving<F> {
     run: F,
 }
 
-impl Work {
-    pub fn new(task: impl Task + 'static, units: u64, forecast: Forecast) -> Self {
-        let task = (units > 0).then(|| Box::new(task) as _);
-        Self { task, units, forecast, is_cancellable: true, ..Self::nothing() }
+impl<T: Draft> Work<T> {
+    pub fn new(task: T, units: u64, forecast: Forecast) -> Self {
+        Self::of((units > 0).then_some(task), units, forecast)
     }
 
-    pub fn nothing() -> Self {
+    fn of(task: Option<T>, units: u64, forecast: Forecast) -> Self {
         Self {
-            task: None,
-            units: 0,
-            forecast: Forecast::About(Default::default()),
+            task,
+            units,
+            forecast,
             on_host: false,
             is_whole: false,
-            is_cancellable: false,
-            kept: None,
+            is_cancellable: true,
             explain: None,
             epilogue: None,
         }
@@ -115,6 +142,19 @@ impl Work {
     /// Whether it only stands for the commands before it.
     pub fn is_summary(&self) -> bool {
         self.units == 0 && !self.is_cancellable
+    }
+
+    pub fn into_owned(self) -> Work {
+        let Self { task, units, forecast, on_host, is_whole, is_cancellable, explain, epilogue } =
+            self;
+        let task = task.map(Draft::into_task);
+        Work { task, units, forecast, on_host, is_whole, is_cancellable, explain, epilogue }
+    }
+}
+
+impl Work {
+    pub fn nothing() -> Self {
+        Self { is_cancellable: false, ..Self::of(None, 0, Forecast::About(Default::default())) }
     }
 
     /// Moves `bytes`. `run` is given ranges of `0..bytes` in order, which are cut at multiples of
@@ -135,7 +175,10 @@ impl Work {
         let history = histories[transfer as usize].clone();
         let bound = seconds(bytes as f64 / slow_bytes_per_second);
         let forecast = history.forecast(&Circumstances::default(), bytes, Some(bound));
-        Self { on_host, ..Self::new(Moving { transfer, history, step, run }, bytes, forecast) }
+        Self {
+            on_host,
+            ..Self::new(Box::new(Moving { transfer, history, step, run }), bytes, forecast)
+        }
     }
 }
 

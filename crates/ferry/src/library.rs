@@ -1,9 +1,10 @@
 //! Ferry's own kernels: each program is built on first use, and kept for the life of the process.
 
-use std::collections::HashMap;
 use std::fmt::Write;
 use std::hash::Hash;
-use std::sync::{Arc, LazyLock, Mutex, PoisonError, RwLock};
+use std::sync::{LazyLock, Mutex, PoisonError, RwLock};
+
+use rustc_hash::FxHashMap;
 
 use crate::{BuildOptions, Device, Program, Result, Source};
 
@@ -58,7 +59,7 @@ impl Recipe {
 }
 
 /// One family of programs, told apart by `K`.
-pub(crate) struct Programs<K>(LazyLock<RwLock<HashMap<K, Arc<Builds>>>>);
+pub(crate) struct Programs<K>(LazyLock<RwLock<FxHashMap<K, &'static Builds>>>);
 
 type Builds = Mutex<Vec<(Device, Program)>>;
 
@@ -75,13 +76,13 @@ impl<K: Hash + Eq + Clone> Programs<K> {
         key: &K,
         recipe: impl FnOnce() -> Recipe,
     ) -> Result<Program> {
-        let known = self.0.read().unwrap_or_else(PoisonError::into_inner).get(key).cloned();
+        let known = self.0.read().unwrap_or_else(PoisonError::into_inner).get(key).copied();
         let builds = known.unwrap_or_else(|| {
             let mut all = self.0.write().unwrap_or_else(PoisonError::into_inner);
-            all.entry(key.clone()).or_default().clone()
+            all.entry(key.clone()).or_insert_with(|| Box::leak(Box::default()))
         });
         // Held while building, so that threads which want one program build it once.
-        let mut builds = ferry_runtime::lock(&builds);
+        let mut builds = ferry_runtime::lock(builds);
         if let Some((_, program)) = builds.iter().find(|(owner, _)| owner == device) {
             return Ok(program.clone());
         }

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use cudarc::driver::sys::{self, CUevent_flags, CUresult};
 use ferry_codegen::c::CUDA_SHARED_ALIGN;
+use smallvec::SmallVec;
 
 use super::device::address;
 use super::driver::{Context, Owned, check};
@@ -17,6 +18,8 @@ use crate::{Argument, Dispatch, Handle, Kernel, Marker, Result, Stream, Urgency,
 
 /// A wait this short goes without a marker, which it needs in case others keep the stream busy.
 const UNMARKED_WAIT: Duration = Duration::from_micros(200);
+
+type PerArgument<T> = SmallVec<[T; 32]>;
 
 pub struct CudaStream {
     stream: Owned<sys::CUstream>,
@@ -80,12 +83,13 @@ impl Stream for CudaStream {
             }
             Argument::Value(_) | Argument::Null => 0,
         };
-        let words: Vec<u64> = arguments.iter().map(word).collect();
+        let (mut words, mut pointers) = (PerArgument::new(), PerArgument::<*mut c_void>::new());
+        words.extend(arguments.iter().map(word));
         let pointer = |(argument, word): (&Argument<'_>, &u64)| match argument {
             Argument::Value(bytes) => bytes.as_ptr().cast_mut().cast(),
             _ => ptr::from_ref(word).cast_mut().cast(),
         };
-        let mut pointers: Vec<*mut c_void> = arguments.iter().zip(&words).map(pointer).collect();
+        pointers.extend(arguments.iter().zip(&words).map(pointer));
         let Dispatch { groups: [gx, gy, gz], local_size: [lx, ly, lz] } = dispatch;
         let (function, shared, values) =
             (kernel.function, shared_bytes as u32, pointers.as_mut_ptr());

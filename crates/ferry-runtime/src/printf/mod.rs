@@ -4,6 +4,7 @@
 mod conversion;
 mod records;
 
+use std::borrow::Cow;
 use std::io::{self, BufWriter, Write};
 
 use ferry_hal::Stream;
@@ -18,6 +19,10 @@ use crate::program::Kernel;
 
 const HEADER_BYTES: u64 = PrintFormat::HEADER_WORDS as u64 * 4;
 
+pub(crate) fn prints(kernel: &ferry_hal::Kernel) -> bool {
+    kernel.signature.parameters.iter().any(|parameter| parameter.role == ParameterRole::PrintBuffer)
+}
+
 /// The buffer of one launch.
 pub(crate) struct Printer {
     kernel: Kernel,
@@ -27,8 +32,7 @@ pub(crate) struct Printer {
 impl Printer {
     /// `None` for a kernel that does not print.
     pub fn new(kernel: &Kernel) -> Result<Option<Self>> {
-        let parameters = &kernel.compiled().signature.parameters;
-        if parameters.iter().all(|parameter| parameter.role != ParameterRole::PrintBuffer) {
+        if !prints(kernel.compiled()) {
             return Ok(None);
         }
         let (device, bytes) = (kernel.device(), u64::from(PrintFormat::BUFFER_WORDS) * 4);
@@ -42,17 +46,17 @@ impl Printer {
     ///
     /// # Safety
     /// Nothing on another stream uses it.
-    pub unsafe fn clear(stream: &dyn Stream, argument: &Bound) -> Result<()> {
+    pub unsafe fn clear(stream: &dyn Stream, argument: &Bound<'_>) -> Result<()> {
         let Bound::Buffer { block, .. } = argument else { unreachable!("it is a buffer") };
         // SAFETY: the caller's promise is the stream's condition.
         unsafe { stream.zero(&block.memory, 0..HEADER_BYTES.next_multiple_of(16)) }
             .map_err(Error::from_hal)
     }
 
-    pub fn argument(&self) -> Bound {
+    pub fn argument(&self) -> Bound<'static> {
         let Storage { block, bytes, .. } = &self.storage;
         Bound::Buffer {
-            block: block.clone(),
+            block: Cow::Owned(block.clone()),
             bytes: *bytes,
             start: 0,
             end: *bytes,

@@ -13,8 +13,9 @@ use super::{Mark, State, Timeline};
 use crate::error::{Error, ErrorKind, Result};
 use crate::memory::Dependency;
 use crate::status::Status;
+use crate::variant::Variant;
 use crate::verdicts::{Awaited, Slot};
-use crate::work::{Task, Work};
+use crate::work::{Draft, Work};
 
 /// A command this long gets markers around it, so that waiting for it, or for the one before it,
 /// does not mean waiting for later ones too.
@@ -24,26 +25,30 @@ const MARKED_TOGETHER: Duration = Duration::from_millis(1);
 /// A run of tiny commands is admitted this much at a time, since asking the scheduler about each
 /// would add a twentieth to its cost.
 const ALLOWANCE: Duration = Duration::from_micros(64);
-/// Past this many markers, kept objects or awaited verdicts, a submission lets go of what it can.
+/// Past this many markers, kept kernels or awaited verdicts, a submission lets go of what it can.
 const TRACKED: usize = 4096;
 
 /// A command on its way to the device.
 pub(super) struct Ticket<'a> {
     pub status: &'a Arc<Status>,
-    inputs: Vec<Arc<Status>>,
+    dependencies: &'a [Dependency],
     pub slot: Option<Slot>,
 }
 
 impl<'a> Ticket<'a> {
-    pub fn new(status: &'a Arc<Status>, dependencies: &[Dependency]) -> Self {
-        let inputs = dependencies.iter().filter(|earlier| earlier.is_input);
-        let inputs: Vec<_> = inputs.map(|earlier| earlier.event.status().clone()).collect();
-        inputs.iter().for_each(|input| status.inherit(input));
-        Self { status, inputs, slot: None }
+    pub fn new(status: &'a Arc<Status>, dependencies: &'a [Dependency]) -> Self {
+        let ticket = Self { status, dependencies, slot: None };
+        ticket.inputs().for_each(|input| status.inherit(input));
+        ticket
     }
 
-    pub fn run(&self, task: &mut dyn Task, stream: &dyn Stream, units: Range<u64>) -> Result<()> {
-        guarded(|| task.run(stream, units, self.slot.as_ref().map(Slot::place)))
+    pub fn run(&self, task: &mut impl Draft, stream: &dyn Stream, units: Range<u64>) -> Result<()> {
+        guarded(|| task.issue(stream, units, self.slot.as_ref().map(Slot::place)))
+    }
+
+    fn inputs(&self) -> impl Iterator<Item = &'a Arc<Status>> + use<'a> {
+        let inputs = self.dependencies.iter().filter(|earlier| earlier.is_input);
+        inputs.map(|earlier| earlier.event.status())
     }
 }
 
@@ -52,9 +57,20 @@ pub(super) fn guarded(run: impl FnOnce() -> Result<()>) -> Result<()> {
     catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|panic| Err(Error::from_panic(panic)))
 }
 
+impl State {
+    /// Keeps a kernel loaded until the command that was issued last has finished.
+    pub(super) fn keep(&mut self, code: Option<&Arc<Variant>>) {
+        match (code, self.kept.back_mut()) {
+            (Some(code), Some(last)) if Arc::ptr_eq(code, &last.1) => last.0 = self.issued,
+            (Some(code), _) => self.kept.push_back((self.issued, code.clone())),
+            (None, _) => {}
+        }
+    }
+}
+
 impl Timeline {
     /// Whether short work may go straight to the device.
-    pub(super) fn admit(&self, state: &mut State, work: &Work, cost: Duration) -> bool {
+    pub(super) fn admit(&self, state: &mut State, work: &Work<impl Draft>, cost: Duration) -> bool {
         let needs_worker = work.on_host || work.epilogue.is_some() || self.stream_blocks;
         if state.is_with_worker || needs_worker || self.is_timed {
             return false;
@@ -85,7 +101,7 @@ impl Timeline {
         state: &mut State,
         status: &Arc<Status>,
         dependencies: &[Dependency],
-        work: &mut Work,
+        work: &mut Work<impl Draft>,
         cost: Duration,
     ) -> Result<()> {
         let (mut ticket, _promise) = (Ticket::new(status, dependencies), status.promise());
@@ -97,9 +113,10 @@ impl Timeline {
             if outcome.is_ok() && work.explain.is_some() {
                 outcome = self.take_slot(state).map(|slot| ticket.slot = Some(slot));
             }
-            outcome = outcome.and_then(|()| ticket.run(&mut **task, &**self.stream, 0..work.units));
+            outcome = outcome.and_then(|()| ticket.run(task, &**self.stream, 0..work.units));
         }
         self.record(state, ticket, work, &outcome);
+        state.keep(work.task.as_ref().and_then(Draft::code));
         state.direct_load += cost;
         let marked = state.marks.back().map_or(state.load_done, |mark| mark.load);
         if cost >= MARKED || state.direct_load - marked >= MARKED_TOGETHER {
@@ -114,17 +131,12 @@ impl Timeline {
         &self,
         state: &mut State,
         ticket: Ticket<'_>,
-        work: &mut Work,
+        work: &mut Work<impl Draft>,
         outcome: &Result<()>,
     ) {
-        let Ticket { status, inputs, slot } = ticket;
+        let (mut inputs, Ticket { status, slot, .. }) = (ticket.inputs().peekable(), ticket);
         state.issued += 1;
         let number = state.issued;
-        match (work.kept.take(), state.kept.back_mut()) {
-            (Some(object), Some(last)) if Arc::ptr_eq(&object, &last.1) => last.0 = number,
-            (Some(object), _) => state.kept.push_back((number, object)),
-            (None, _) => {}
-        }
         let symptom = outcome.as_ref().err().filter(|e| e.kind() == ErrorKind::Fault).cloned();
         if let (Err(error), None) = (outcome, &symptom) {
             status.fail(error.clone());
@@ -134,8 +146,10 @@ impl Timeline {
         }
         let (record, is_summary) = (slot.zip(work.explain.take()), work.is_summary());
         let has_failed = outcome.is_err() || status.failure().is_some();
-        if record.is_some() || !inputs.is_empty() || has_failed || is_summary {
-            let status = status.clone();
+        // With no verdict outstanding, the ticket has already met every failure of its inputs.
+        let may_inherit = state.verdicts.awaited_count() > 0 && inputs.peek().is_some();
+        if record.is_some() || may_inherit || has_failed || is_summary {
+            let (status, inputs) = (status.clone(), inputs.cloned().collect());
             state.verdicts.await_verdict(Awaited {
                 number,
                 status,

@@ -24,14 +24,15 @@ use crate::callbacks::Watcher;
 use crate::device::{Common, Device};
 use crate::error::{Error, Result};
 use crate::event::Event;
-use crate::memory::{self, Claim, Dependency};
+use crate::memory::{self, Claim, Dependencies};
 use crate::priority::{Priority, QueueOptions};
 use crate::process::ParentOwned;
 use crate::schedule::{LONGEST_SLICE, Seat};
 use crate::status::{Failure, Status};
 use crate::trace::Track;
+use crate::variant::Variant;
 use crate::verdicts::Verdicts;
-use crate::work::{Kept, Work};
+use crate::work::{Draft, Work};
 use crate::{exit, lock, process, trace};
 
 /// A caller that gets this far ahead of the device waits until half of it is done.
@@ -92,7 +93,7 @@ struct State {
     /// What the scheduler has admitted beyond those.
     allowance: Duration,
     marks: VecDeque<Mark>,
-    kept: VecDeque<(u64, Kept)>,
+    kept: VecDeque<(u64, Arc<Variant>)>,
     verdicts: Verdicts,
 }
 
@@ -108,8 +109,9 @@ struct Mark {
 struct Command {
     event: Event,
     given: Instant,
-    dependencies: Vec<Dependency>,
+    dependencies: Dependencies,
     conditions: Vec<Event>,
+    code: Option<Arc<Variant>>,
     work: Work,
 }
 
@@ -140,7 +142,11 @@ impl Timeline {
 
     /// Runs `work` after the earlier commands of this queue, and after those of any queue whose use
     /// of the claimed blocks conflicts with its own.
-    pub fn submit(self: &Arc<Self>, claims: &[Claim<'_>], mut work: Work) -> Result<Event> {
+    pub fn submit(
+        self: &Arc<Self>,
+        claims: &[Claim<'_>],
+        mut work: Work<impl Draft>,
+    ) -> Result<Event> {
         process::require_original()?;
         let mut state = lock(&self.state);
         state.enqueued += 1;
@@ -169,7 +175,8 @@ impl Timeline {
             given,
             dependencies,
             conditions,
-            work,
+            code: work.task.as_ref().and_then(Draft::code).cloned(),
+            work: work.into_owned(),
         });
         let is_far_ahead = state.backlog.len() > LONGEST_BACKLOG;
         self.summon_worker(state);

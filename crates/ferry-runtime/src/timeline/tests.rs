@@ -90,3 +90,16 @@ fn a_blocking_call_lends_nothing_of_its_own_but_passes_a_loan_on() {
         assert_eq!(urgent.wait().unwrap(), [7]);
     });
 }
+
+#[test]
+fn a_read_on_behalf_of_a_queue_lends_only_an_interactive_priority() {
+    let bench = Bench::new();
+    let (background, data) = (bench.queue(Background), bench.buffer());
+    let holder = bench.endless(&background, &data);
+    let lent = [Normal, Interactive].map(|reader| {
+        crate::support::hasten_writer(&data, &bench.queue(reader)).unwrap();
+        priority(&background)
+    });
+    holder.cancel();
+    assert_eq!(lent, [Background, Interactive]);
+}

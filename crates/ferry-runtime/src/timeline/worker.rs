@@ -88,14 +88,14 @@ impl Worker<'_> {
 
     fn execute(&mut self, mut command: Command) {
         self.await_others(&command);
-        let Command { event, given, dependencies, conditions, work } = &mut command;
+        let Command { event, given, dependencies, conditions, code, work } = &mut command;
         let (status, promise) = (event.status(), event.status().promise());
         let mut ticket = Ticket::new(status, dependencies);
         conditions.iter().for_each(|condition| status.require(condition.status()));
         let mut outcome = self.timeline.common.require_not_lost();
         let mut task = work.task.take();
         match task.as_mut().filter(|_| outcome.is_ok() && status.failure().is_none()) {
-            Some(task) => outcome = self.run(&mut ticket, &mut **task, work, *given),
+            Some(task) => outcome = self.run(&mut ticket, task, work, *given),
             None if status.start() => {}
             None => status.heed_cancellation(),
         }
@@ -104,6 +104,7 @@ impl Worker<'_> {
 
         let mut state = lock(&self.timeline.state);
         self.timeline.record(&mut state, ticket, work, &outcome);
+        state.keep(code.as_ref());
         state.current = None;
         drop(promise);
         self.turns.conclude_command(&mut state);
@@ -167,7 +168,7 @@ impl Worker<'_> {
     fn run(
         &mut self,
         ticket: &mut Ticket<'_>,
-        task: &mut dyn Task,
+        task: &mut Box<dyn Task>,
         work: &mut Work,
         given: Instant,
     ) -> Result<()> {
@@ -203,7 +204,7 @@ impl Worker<'_> {
     fn run_slice(
         &mut self,
         ticket: &mut Ticket<'_>,
-        task: &mut dyn Task,
+        task: &mut Box<dyn Task>,
         work: &Work,
         run: &Rc<RefCell<Run>>,
         next: &mut u64,
@@ -236,7 +237,7 @@ impl Worker<'_> {
             run.borrow_mut().has_prelude =
                 ticket.slot.as_ref().is_some_and(|slot| slot.is_on_new_page);
         }
-        let lane = self.turns.begin(terms, run, start..end, task, work.on_host);
+        let lane = self.turns.begin(terms, run, start..end, &**task, work.on_host);
         outcome = outcome.and_then(|()| self.timeline.common.require_not_lost());
         if outcome.is_ok() {
             *next = end;

@@ -32,7 +32,7 @@ impl Array {
             )));
         }
         // A kernel takes only a whole number of elements.
-        let buffer = whole.slice(0..whole.len() / size * size)?;
+        let buffer = whole.view(0..whole.len() / size * size)?;
         let stored = Stored { buffer, start: offset / size, len: count / size, ty };
         Ok(Self::from_raw(Raw::new(&bytes.device().default_queue()?, stored)))
     }

@@ -1,6 +1,7 @@
 //! Applies an operation to operands: chooses its types, and fuses it with their expressions.
 
 use ferry_runtime::support::invalid;
+use smallvec::SmallVec;
 
 use super::expression::{self, Builder, Op, Slot};
 use super::lazy::State;
@@ -93,8 +94,8 @@ pub fn fuse(
     })?;
     operands.iter().try_for_each(|&(_, ty)| require_supported(first.device(), ty))?;
     loop {
-        let (mut steps, mut inlined) = (Builder::default(), Vec::new());
-        let mut slots = Vec::with_capacity(operands.len());
+        let (mut steps, mut inlined) = (Builder::default(), SmallVec::<[_; 3]>::new());
+        let mut slots = SmallVec::<[Slot; 8]>::new();
         for &(value, ty) in operands {
             let slot = match value {
                 Value::Strong(number) => steps.scalar(number.cast(ty)),

@@ -43,7 +43,7 @@ impl Array {
 
     /// As [`read`](Self::read), into the elements' bytes.
     pub fn read_bytes(&self, bytes: &mut [u8]) -> Result<()> {
-        let stored = self.raw.stored()?;
+        let stored = self.raw.awaited()?;
         require_room(stored.byte_range().len(), bytes.len(), "bytes")?;
         stored.buffer.read(stored.byte_range().start, bytes)
     }
@@ -59,12 +59,12 @@ impl Array {
 impl<T: ArrayElement> Array<T> {
     /// Waits for the elements.
     pub fn to_vec(&self) -> Result<Vec<T>> {
-        T::to_vec(&self.raw.stored()?.bytes()?, self.raw.ty)
+        T::to_vec(&self.raw.awaited()?.bytes()?, self.raw.ty)
     }
 
     /// Waits for the elements, and puts them in a slice of the same length.
     pub fn read(&self, elements: &mut [T]) -> Result<()> {
-        let stored = self.raw.stored()?;
+        let stored = self.raw.awaited()?;
         require_room(stored.len, elements.len(), "elements")?;
         stored.read(0, elements)
     }
@@ -72,7 +72,7 @@ impl<T: ArrayElement> Array<T> {
     /// Waits for one element.
     pub fn get(&self, index: usize) -> Result<T> {
         self.raw.require_index(index)?;
-        self.raw.stored()?.read_scalar(index).map(T::from_scalar)
+        self.raw.awaited()?.read_scalar(index).map(T::from_scalar)
     }
 
     /// Changes one element, without waiting. A `Scalar` is [converted](super::Scalar::convert).
@@ -85,6 +85,12 @@ impl<T: ArrayElement> Array<T> {
 }
 
 impl Raw {
+    /// Its memory, for the host to read.
+    fn awaited(&self) -> Result<Stored> {
+        let stored = self.stored()?;
+        support::hasten_writer(&stored.buffer, &self.queue).map(|()| stored)
+    }
+
     pub fn require_index(&self, index: usize) -> Result<()> {
         self.check()?;
         if index < self.len {

@@ -38,7 +38,7 @@ impl Array {
     /// As [`random`](Array::random), of a type that is chosen at run time.
     pub fn random_of(place: &impl Place, ty: ScalarType, len: usize, seed: u64) -> Result<Self> {
         let queue = place.queue()?;
-        let stored = Stored::uninitialised(queue.device(), ty, len)?;
+        let stored = Stored::uninitialised(&queue, ty, len)?;
         randomise(&queue, &stored, seed)?;
         Ok(Self::from_raw(Raw::new(&queue, stored)))
     }

@@ -43,7 +43,7 @@ impl Tuning {
 
 /// Computes a source into new memory.
 pub fn evaluate(queue: &Queue, source: &Source) -> Result<Stored> {
-    let stored = Stored::uninitialised(queue.device(), source.ty(), source.len())?;
+    let stored = Stored::uninitialised(queue, source.ty(), source.len())?;
     write(queue, source, &stored).map(|()| stored)
 }
 
@@ -69,7 +69,8 @@ pub fn write(queue: &Queue, source: &Source, target: &Stored) -> Result<()> {
     let mut arguments = Vec::with_capacity(16);
     source.push_arguments(&mut arguments);
     arguments.push(Arg::untyped(&target.buffer));
-    arguments.extend([target.start + head, whole_runs, head, tail].map(Arg::from));
+    arguments.extend([target.start + head, whole_runs].map(Arg::from));
+    arguments.extend([head as u32, tail as u32].map(Arg::from));
     let bytes = (source.bytes() + target.byte_range().len()).max(target.len * source.weight());
     let grid = launch::grid(device, whole_runs.div_ceil(items * runs).max(1), items, bytes);
     queue.launch(&program.kernels()[0], grid, &arguments).map(drop)

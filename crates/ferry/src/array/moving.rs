@@ -1,8 +1,8 @@
 //! Views, copies, and moves of elements within and between arrays.
 
-use std::ops::{Bound, Range, RangeBounds};
+use std::ops::{Range, RangeBounds};
 
-use ferry_runtime::support::invalid;
+use ferry_runtime::support::{bounds, invalid};
 
 use super::making::constant;
 use super::operand::Value;
@@ -15,7 +15,7 @@ use crate::{Queue, Result};
 impl<T: ArrayElement> Array<T> {
     /// A range of it, which shares its elements. A lazy array is evaluated.
     pub fn view(&self, range: impl RangeBounds<usize>) -> Result<Self> {
-        self.raw.view(bounds(&range)).map(Self::from_raw)
+        self.raw.view(bounds(&range, self.len())).map(Self::from_raw)
     }
 
     /// A new array with the same values.
@@ -57,7 +57,7 @@ impl<T: ArrayElement> Array<T> {
 
     /// Copies a range to index `start` on. The two may overlap.
     pub fn copy_within(&self, range: impl RangeBounds<usize>, start: usize) -> Result<()> {
-        let from = self.raw.view(bounds(&range))?;
+        let from = self.raw.view(bounds(&range, self.len()))?;
         self.raw.view_of(start, from.len)?.assign(from)
     }
 
@@ -71,7 +71,7 @@ impl<T: ArrayElement> Array<T> {
     /// Exchanges a range with as many elements from index `start` on. The two cannot overlap,
     /// unless they are the same.
     pub fn swap_ranges(&self, range: impl RangeBounds<usize>, start: usize) -> Result<()> {
-        let one = self.raw.view(bounds(&range))?;
+        let one = self.raw.view(bounds(&range, self.len()))?;
         let (one, other) = (one.stored()?, self.raw.view_of(start, one.len)?.stored()?);
         if one.coincides(&other) {
             return Ok(());
@@ -94,25 +94,10 @@ impl<T: ArrayElement> Array<T> {
     }
 }
 
-/// Past `usize::MAX`, as ranges may reach.
-fn bounds(range: &impl RangeBounds<usize>) -> (u128, Option<u128>) {
-    let start = match range.start_bound() {
-        Bound::Included(&start) => start as u128,
-        Bound::Excluded(&before) => before as u128 + 1,
-        Bound::Unbounded => 0,
-    };
-    let end = match range.end_bound() {
-        Bound::Included(&last) => Some(last as u128 + 1),
-        Bound::Excluded(&end) => Some(end as u128),
-        Bound::Unbounded => None,
-    };
-    (start, end)
-}
-
 impl Raw {
-    fn view(&self, (start, end): (u128, Option<u128>)) -> Result<Self> {
+    fn view(&self, Range { start, end }: Range<u128>) -> Result<Self> {
         self.check()?;
-        let (len, end) = (self.len, end.unwrap_or(self.len as u128));
+        let len = self.len;
         if start > end || end > len as u128 {
             return Err(invalid(format!(
                 "{start}..{end} is no range of an array of {len} elements"
@@ -123,7 +108,7 @@ impl Raw {
     }
 
     fn view_of(&self, start: usize, len: usize) -> Result<Self> {
-        self.view((start as u128, Some(start as u128 + len as u128)))
+        self.view(start as u128..start as u128 + len as u128)
     }
 
     fn fill(&self, value: Scalar) -> Result<()> {
@@ -137,14 +122,14 @@ impl Raw {
             return Ok(Self::new(queue, self.read(|source| map::evaluate(queue, source))?));
         }
         let from = self.stored()?;
-        let to = Stored::uninitialised(queue.device(), self.ty, self.len)?;
+        let to = Stored::uninitialised(queue, self.ty, self.len)?;
         queue.copy(&from.buffer, from.byte_range(), &to.buffer, 0)?;
         Ok(Self::new(queue, to))
     }
 
     fn resized(&self, len: usize, padding: Scalar) -> Result<Self> {
         let kept = self.view_of(0, len.min(self.len))?;
-        let resized = Self::new(&self.queue, Stored::uninitialised(self.device(), self.ty, len)?);
+        let resized = Self::new(&self.queue, Stored::uninitialised(&self.queue, self.ty, len)?);
         resized.view_of(kept.len, len - kept.len)?.fill(padding)?;
         resized.view_of(0, kept.len)?.assign(kept)?;
         Ok(resized)
@@ -158,7 +143,7 @@ fn concatenate(parts: &[&Raw]) -> Result<Raw> {
         .try_for_each(|part| part.check().and_then(|()| first.require_same_device(part)))?;
     let ty = parts.iter().map(|part| part.ty).fold(first.ty, promote);
     let len = parts.iter().map(|part| part.len).fold(0, usize::saturating_add);
-    let whole = Raw::new(&first.queue, Stored::uninitialised(first.device(), ty, len)?);
+    let whole = Raw::new(&first.queue, Stored::uninitialised(&first.queue, ty, len)?);
     let mut start = 0;
     for &part in parts {
         whole.view_of(start, part.len)?.assign(part.clone())?;

@@ -28,17 +28,22 @@ pub trait Number: ArrayElement + Element {
 mod sealed {
     use super::{Buffer, Result, Scalar, ScalarType};
 
+    /// A bound on `ArrayElement` brings these into reach, but they are no part of the API.
     pub trait Sealed: Sized {
         /// `None` where it is known only at run time.
+        #[doc(hidden)]
         const SCALAR_TYPE: Option<ScalarType>;
 
         /// Converts as `as` does.
+        #[doc(hidden)]
         fn from_scalar(scalar: Scalar) -> Self;
 
         /// Waits for all of a buffer's elements, which have the type `ty`.
+        #[doc(hidden)]
         fn read(from: &Buffer<u8>, ty: ScalarType, to: &mut [Self]) -> Result<()>;
 
         /// As `read`.
+        #[doc(hidden)]
         fn to_vec(from: &Buffer<u8>, ty: ScalarType) -> Result<Vec<Self>>;
     }
 }

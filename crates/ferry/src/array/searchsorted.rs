@@ -36,7 +36,7 @@ fn searchsorted(array: &Raw, values: &Raw, side: Side) -> Result<Raw> {
     let (device, ty) = (array.device(), promote(array.ty, values.ty));
     let stored = |raw: &Raw| if raw.ty == ty { raw.stored() } else { raw.cast(ty)?.stored() };
     let (sorted, values) = (stored(array)?, stored(values)?);
-    let places = Stored::uninitialised(device, ScalarType::I64, values.len)?;
+    let places = Stored::uninitialised(&array.queue, ScalarType::I64, values.len)?;
     let (family, spread) = (Family::of(ty), Spread::choose(device, 1));
     let program = PROGRAMS.get(device, &(family, spread), || {
         // SAFETY: `low + left` never exceeds `len`, whatever the order of the elements.

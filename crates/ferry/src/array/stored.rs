@@ -6,7 +6,7 @@ use ferry_runtime::support::{self, error};
 
 use super::types::require_supported;
 use super::{ArrayElement, Scalar};
-use crate::{Arg, Buffer, Device, ErrorKind, Result, ScalarType};
+use crate::{Arg, Buffer, Device, ErrorKind, Queue, Result, ScalarType};
 
 /// The widest access. Every buffer starts at a multiple of it.
 pub const VECTOR_BYTES: usize = 16;
@@ -21,8 +21,9 @@ pub struct Stored {
 }
 
 impl Stored {
-    pub fn uninitialised(device: &Device, ty: ScalarType, len: usize) -> Result<Self> {
-        Self::allocate(device, ty, len, |bytes| support::uninitialised(device, bytes))
+    /// For the queue's commands to fill.
+    pub fn uninitialised(queue: &Queue, ty: ScalarType, len: usize) -> Result<Self> {
+        Self::allocate(queue.device(), ty, len, |bytes| support::uninitialised(queue, bytes))
     }
 
     /// `make` gives a buffer of so many bytes.
@@ -74,7 +75,7 @@ impl Stored {
 
     /// Its part of the buffer.
     pub fn bytes(&self) -> Result<Buffer<u8>> {
-        self.buffer.slice(self.byte_range())
+        self.buffer.view(self.byte_range())
     }
 
     /// Waits for the elements from `index` on.

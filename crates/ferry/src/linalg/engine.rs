@@ -46,7 +46,7 @@ impl Engine {
     }
 
     pub fn uninitialised(&self, shape: Shape) -> Result<View> {
-        View::uninitialised(self.queue.device(), self.ty, shape)
+        View::uninitialised(&self.queue, self.ty, shape)
     }
 
     pub fn launch(&self, variant: Variant, name: &str, grid: Grid, args: &[Arg<'_>]) -> Result<()> {

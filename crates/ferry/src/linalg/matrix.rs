@@ -149,7 +149,7 @@ impl<T: MatrixElement> Matrix<T> {
     /// A new matrix of the same type, on the same queue.
     pub(super) fn uninitialised(&self, shape: Shape) -> Result<Self> {
         let len = shape.rows.saturating_mul(shape.columns);
-        let stored = Stored::uninitialised(self.array.device(), self.scalar_type(), len)?;
+        let stored = Stored::uninitialised(self.array.queue(), self.scalar_type(), len)?;
         Ok(Self { array: Array::from_raw(Raw::new(self.array.queue(), stored)), shape })
     }
 

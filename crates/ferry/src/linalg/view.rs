@@ -5,7 +5,7 @@ use std::ops::Range;
 use ferry_runtime::support;
 
 use super::Layout;
-use crate::{Arg, Buffer, Device, Result, ScalarType};
+use crate::{Arg, Buffer, Device, Queue, Result, ScalarType};
 
 /// One of the two steps is 1, and every element is inside the buffer.
 #[derive(Clone)]
@@ -38,9 +38,9 @@ impl View {
         Self { buffer, ty, start, rows, columns, row_step, column_step }
     }
 
-    pub fn uninitialised(device: &Device, ty: ScalarType, shape: Shape) -> Result<Self> {
+    pub fn uninitialised(queue: &Queue, ty: ScalarType, shape: Shape) -> Result<Self> {
         let bytes = shape.rows.saturating_mul(shape.columns).saturating_mul(ty.bytes());
-        Ok(Self::new(support::uninitialised(device, bytes)?, ty, 0, shape))
+        Ok(Self::new(support::uninitialised(queue, bytes)?, ty, 0, shape))
     }
 
     pub fn column_vector(device: &Device, ty: ScalarType, values: &[f64]) -> Result<Self> {

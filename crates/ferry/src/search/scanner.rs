@@ -72,10 +72,10 @@ impl<'a> Scanner<'a> {
         };
         let rule = problem.rule;
         let leaders = if rule.goal.finds_points() { MOST_GROUPS as usize } else { 0 };
+        let queue = Queue::with_options(device, options)?;
         let mut scanner = Self {
             problem,
             stop,
-            queue: Queue::with_options(device, options)?,
             shape: Shape::of(device),
             walks: [Walk::of(problem), Walk::point_by_point(problem)],
             kernels: [None, None],
@@ -86,9 +86,10 @@ impl<'a> Scanner<'a> {
                 .zip(&problem.arguments)
                 .map(copy)
                 .collect::<Result<_>>()?,
-            counts: support::uninitialised(device, 2 * harness::total_words(rule) + 1)?,
-            leaders: support::uninitialised(device, leaders)?,
-            listed: support::uninitialised(device, harness::list_length(rule))?,
+            counts: support::uninitialised(&queue, 2 * harness::total_words(rule) + 1)?,
+            leaders: support::uninitialised(&queue, leaders)?,
+            listed: support::uninitialised(&queue, harness::list_length(rule))?,
+            queue,
             rate: 0.0,
             patience: FIRST_PATIENCE,
             busy: Duration::ZERO,

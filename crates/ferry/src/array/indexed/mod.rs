@@ -27,7 +27,7 @@ impl<T: ArrayElement> Array<T> {
     /// It waits for the result, so that an index which is negative or too large can be its error.
     pub fn gather<I: ArrayElement>(&self, indices: &Array<I>) -> Result<Self> {
         let indices = Indices::new(&self.raw, &indices.raw, "the indices")?;
-        let gathered = Stored::uninitialised(self.device(), self.raw.ty, indices.stored.len)?;
+        let gathered = Stored::uninitialised(self.queue(), self.raw.ty, indices.stored.len)?;
         indices.gather(&self.raw.stored()?, &gathered)?;
         Ok(Self::from_raw(Raw::new(self.queue(), gathered)))
     }
@@ -56,7 +56,7 @@ impl<T: ArrayElement> Array<T> {
 fn scatter(array: &Raw, indices: &Raw, values: Value) -> Result<()> {
     let indices = Indices::new(array, indices, "the indices")?;
     let (queue, count, target) = (&array.queue, indices.stored.len, array.stored()?);
-    let copies = Stored::uninitialised(array.device(), array.ty, count)?;
+    let copies = Stored::uninitialised(&array.queue, array.ty, count)?;
     match values {
         Value::Array(values) => {
             values.check()?;
@@ -72,7 +72,7 @@ fn scatter(array: &Raw, indices: &Raw, values: Value) -> Result<()> {
             map::write(queue, &constant(count, value.convert(array.ty)?), &copies)?;
         }
     }
-    let offsets = Stored::uninitialised(array.device(), offset_type(array.len), count)?;
+    let offsets = Stored::uninitialised(&array.queue, offset_type(array.len), count)?;
     indices.convert(&offsets)?;
     Sorted::new(queue, offsets, copies, &target)?.write("scatter")
 }
@@ -85,7 +85,7 @@ fn swap_pairs(array: &Raw, first: &Raw, second: &Raw) -> Result<()> {
         let others = second.stored.len;
         return Err(invalid(format!("there are {count} first indices and {others} second ones")));
     }
-    let allocate = || Stored::uninitialised(array.device(), offset_type(array.len), 2 * count);
+    let allocate = || Stored::uninitialised(&array.queue, offset_type(array.len), 2 * count);
     let (ends, partners) = (allocate()?, allocate()?);
     let (front, back) = (0..count, count..2 * count);
     for (indices, own, other) in [(first, &front, &back), (second, &back, &front)] {

@@ -33,19 +33,37 @@ pub enum Reduction {
 }
 
 impl Reduction {
-    const NAMES: [(Self, &str); 11] = [
-        (Self::Sum, "sum"),
-        (Self::Product, "product"),
-        (Self::Min, "min"),
-        (Self::Max, "max"),
-        (Self::ArgMin, "argmin"),
-        (Self::ArgMax, "argmax"),
-        (Self::Count, "count"),
-        (Self::Any, "any"),
-        (Self::All, "all"),
-        (Self::Norm, "norm"),
-        (Self::Mean, "mean"),
+    /// Every one of them.
+    pub const ALL: &[Self] = &[
+        Self::Sum,
+        Self::Product,
+        Self::Min,
+        Self::Max,
+        Self::ArgMin,
+        Self::ArgMax,
+        Self::Count,
+        Self::Any,
+        Self::All,
+        Self::Norm,
+        Self::Mean,
     ];
+
+    /// Its name, which `parse` takes.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Sum => "sum",
+            Self::Product => "product",
+            Self::Min => "min",
+            Self::Max => "max",
+            Self::ArgMin => "argmin",
+            Self::ArgMax => "argmax",
+            Self::Count => "count",
+            Self::Any => "any",
+            Self::All => "all",
+            Self::Norm => "norm",
+            Self::Mean => "mean",
+        }
+    }
 
     /// The device's part and the host's.
     pub(super) fn plan(self, array: &Raw) -> (Operator, Finish) {
@@ -85,8 +103,7 @@ impl Reduction {
 
 impl fmt::Display for Reduction {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (_, name) = Self::NAMES.iter().find(|(kind, _)| kind == self).expect("all are named");
-        f.pad(name)
+        f.pad(self.name())
     }
 }
 
@@ -94,9 +111,8 @@ impl FromStr for Reduction {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let found = Self::NAMES.into_iter().find(|&(_, name)| name == text);
-        found.map(|(kind, _)| kind).ok_or_else(|| {
-            let names = Self::NAMES.map(|(_, name)| name).join(", ");
+        Self::ALL.iter().copied().find(|kind| kind.name() == text).ok_or_else(|| {
+            let names = Self::ALL.iter().map(|kind| kind.name()).collect::<Vec<_>>().join(", ");
             invalid(format!("`{text}` is no reduction; there are {names}"))
         })
     }

@@ -56,7 +56,7 @@ pub fn whole(
     let (device, reducer) = (queue.device(), Reducer::new(queue, source, operator)?);
     let place = |count: usize, is_result: bool| match is_result {
         true => support::mailbox(device),
-        false => support::uninitialised(device, count * operator.bytes()),
+        false => support::uninitialised(queue, count * operator.bytes()),
     };
     let spans = Spans::choose(device);
     let span = spans.elements(source.len(), reducer.shape.tile());
@@ -87,7 +87,7 @@ pub fn each_span(
     span: usize,
 ) -> Result<Buffer<u8>> {
     let bytes = source.len().div_ceil(span) * operator.bytes();
-    let totals = support::uninitialised(queue.device(), bytes)?;
+    let totals = support::uninitialised(queue, bytes)?;
     Reducer::new(queue, source, operator)?.elements(source, span, &totals)?;
     Ok(totals)
 }

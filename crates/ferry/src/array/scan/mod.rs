@@ -58,7 +58,7 @@ pub(crate) fn scan(
 ) -> Result<Stored> {
     let (device, len) = (queue.device(), source.len());
     let ty = operator.number_type().expect("scans are of numbers");
-    let out = Stored::uninitialised(device, ty, len)?;
+    let out = Stored::uninitialised(queue, ty, len)?;
     if len == 0 {
         return Ok(out);
     }
@@ -73,13 +73,14 @@ pub(crate) fn scan(
         // Runs are loaded and stored only in whole tiles, where they are aligned.
         unsafe { method.declare(recipe, CHUNKS, TILES).unchecked() }
     })?;
-    let carries = method.prepare(queue, &program, source, operator)?;
-    let mut arguments = Vec::with_capacity(16);
     let initial = initial.unwrap_or(Scalar::zero(ty));
-    arguments.extend([Arg::untyped(&out.buffer), len.into(), initial.into(), carries.argument()]);
-    source.push_arguments(&mut arguments);
     let bytes = (source.bytes() + out.buffer.len()).max(len * source.weight());
-    queue.launch(kernel(&program, "scan"), method.grid(device, len, bytes), &arguments)?;
-    drop(arguments);
+    method.with_carries(queue, source, operator, |carries| {
+        let mut arguments = Vec::with_capacity(16);
+        arguments.extend([Arg::untyped(&out.buffer), len.into(), initial.into()]);
+        arguments.extend_from_slice(carries);
+        source.push_arguments(&mut arguments);
+        queue.launch(kernel(&program, "scan"), method.grid(device, len, bytes), &arguments)
+    })?;
     Ok(out)
 }

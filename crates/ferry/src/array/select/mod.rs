@@ -49,7 +49,7 @@ impl<T: ArrayElement> Array<T> {
             return Ok(sorted);
         }
         let (earlier, later) = (sorted.view(..len - 1)?, sorted.view(1..)?);
-        let is_new = Stored::uninitialised(self.device(), ScalarType::U8, len)?;
+        let is_new = Stored::uninitialised(self.queue(), ScalarType::U8, len)?;
         let is_new = Array::<u8>::from_raw(Raw::new(self.queue(), is_new));
         is_new.view(..1)?.fill(1)?;
         is_new.view(1..)?.assign(later.not_equal(&earlier) & earlier.equal(&earlier))?;
@@ -85,23 +85,24 @@ fn compact(
     known: Option<usize>,
 ) -> Result<(Stored, usize)> {
     let (device, len, index) = (queue.device(), values.len(), index_type(queue.device()));
-    let out = Stored::uninitialised(device, values.ty(), len)?;
+    let out = Stored::uninitialised(queue, values.ty(), len)?;
     if len == 0 {
         return Ok((out, 0));
     }
     let method = Method::choose(device, Shape::for_filter(device, values, mask), len);
     let program = program(device, values, mask, method, known.is_some())?;
-    let carries = method.prepare(queue, &program, mask, &Operator::Count(index))?;
     let mailbox = support::mailbox(device)?;
-    let count = known.map_or(Arg::untyped(&mailbox), Arg::from);
-    let mut arguments = Vec::with_capacity(16);
-    arguments.extend([Arg::untyped(&out.buffer), count, len.into(), carries.argument()]);
-    values.push_arguments(&mut arguments);
-    mask.push_arguments(&mut arguments);
     let moved = values.bytes() + mask.bytes() + out.buffer.len();
     let grid = method.grid(device, len, moved.max(len * (values.weight() + mask.weight())));
-    queue.launch(kernel(&program, "compact"), grid, &arguments)?;
-    drop(arguments);
+    method.with_carries(queue, mask, &Operator::Count(index), |carries| {
+        let count = known.map_or(Arg::untyped(&mailbox), Arg::from);
+        let mut arguments = Vec::with_capacity(16);
+        arguments.extend([Arg::untyped(&out.buffer), count, len.into()]);
+        arguments.extend_from_slice(carries);
+        values.push_arguments(&mut arguments);
+        mask.push_arguments(&mut arguments);
+        queue.launch(kernel(&program, "compact"), grid, &arguments)
+    })?;
     let written = Stored { buffer: mailbox, start: 0, len: 1, ty: index };
     let count = known.map_or_else(|| written.read_scalar(0).map(|n| n.to::<u64>() as usize), Ok)?;
     Ok((out, count))

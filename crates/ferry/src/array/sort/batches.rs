@@ -15,7 +15,7 @@ pub fn run(job: &Job, program: &Program, passes: &[Pass]) -> Result<()> {
     let least = LEAST_BATCH_BYTES.div_ceil(job.tuning.tile() * job.key_bytes());
     let batch = job.tuning.tiles_each(job.device(), job.len).max(least) * job.tuning.tile();
     let groups = job.len.div_ceil(batch);
-    let counts = Stored::uninitialised(job.device(), job.offset_type(), RADIX * groups)?;
+    let counts = Stored::uninitialised(job.queue, job.offset_type(), RADIX * groups)?;
     let (count, sort) = (program.kernel("count_batches")?, program.kernel("sort_batches")?);
     for pass in passes {
         let ([keys, start], output) = (pass.from.keys.arguments(), Arg::untyped(&counts.buffer));

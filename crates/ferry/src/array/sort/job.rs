@@ -149,7 +149,7 @@ impl<'a> Job<'a> {
     }
 
     fn spare(&self, len: usize) -> Result<Pairs> {
-        let allocate = |ty| Stored::uninitialised(self.device(), ty, len);
+        let allocate = |ty| Stored::uninitialised(self.queue, ty, len);
         let values = self.types.value.map(allocate).transpose()?;
         Ok(Pairs { keys: allocate(self.from.keys.ty)?, values })
     }

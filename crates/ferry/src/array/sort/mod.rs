@@ -35,7 +35,7 @@ impl<T: ArrayElement> Array<T> {
     /// As [`sort`](Self::sort), into a new array.
     pub fn sorted(&self, order: Order) -> Result<Self> {
         let from = Pairs { keys: self.raw.stored()?, values: None };
-        let sorted = Stored::uninitialised(self.device(), self.raw.ty, self.len())?;
+        let sorted = Stored::uninitialised(self.queue(), self.raw.ty, self.len())?;
         Job::new(self.queue(), from, Pairs { keys: sorted.clone(), values: None }, order).run()?;
         Ok(Self::from_raw(Raw::new(self.queue(), sorted)))
     }
@@ -43,10 +43,10 @@ impl<T: ArrayElement> Array<T> {
     /// The index of each element of the sorted array. Those of equal elements rise.
     pub fn argsort(&self, order: Order) -> Result<Array<i64>> {
         let from = Pairs { keys: self.raw.stored()?, values: None };
-        let indices = Stored::uninitialised(self.device(), ScalarType::I64, self.len())?;
+        let indices = Stored::uninitialised(self.queue(), ScalarType::I64, self.len())?;
         // The last pass writes no keys, so two passes need no second place for them.
         let room = if self.raw.ty.bytes() > 2 { self.len() } else { 0 };
-        let keys = Stored::uninitialised(self.device(), self.raw.ty, room)?;
+        let keys = Stored::uninitialised(self.queue(), self.raw.ty, room)?;
         Job::new(self.queue(), from, Pairs { keys, values: Some(indices.clone()) }, order).run()?;
         Ok(Array::from_raw(Raw::new(self.queue(), indices)))
     }

@@ -12,7 +12,7 @@ pub fn run(job: &Job, program: &Program, passes: &[Pass]) -> Result<()> {
     let (digits, portions) = (job.key_bytes(), tiles.div_ceil(job.portion));
     let count_rows =
         job.offset_type().bytes() / 4 * digits + (1 + digits * portions).div_ceil(RADIX);
-    let rows = |ty, count: usize| Stored::uninitialised(device, ty, count * RADIX);
+    let rows = |ty, count: usize| Stored::uninitialised(queue, ty, count * RADIX);
     let memory = [
         rows(ScalarType::U32, Tuning::LOOK + tiles)?,
         rows(ScalarType::U32, count_rows)?,

@@ -2,12 +2,12 @@
 
 use ferry_runtime::support::{self, Form};
 
-use super::{Operator, Shape, kernel};
+use super::{Operator, Shape};
 use crate::array::source::Source;
 use crate::array::stored::Stored;
 use crate::array::{launch, reduce, scan};
 use crate::library::{File, Recipe};
-use crate::{Arg, Buffer, Device, Grid, Program, Queue, Result};
+use crate::{Arg, Device, Grid, Queue, Result};
 
 const LOOK_BACK: File = File { name: "look_back.cl", text: include_str!("look_back.cl") };
 const TWO_PASS: File = File { name: "two_pass.cl", text: include_str!("two_pass.cl") };
@@ -31,9 +31,6 @@ pub enum Method {
     /// Each tile waits for earlier ones to publish their totals.
     LookBack(Shape),
 }
-
-/// The memory behind a kernel's `CARRY_PARAMETERS`.
-pub struct Carries(Option<Buffer<u8>>);
 
 impl Method {
     pub fn choose(device: &Device, shape: Shape, len: usize) -> Self {
@@ -79,53 +76,41 @@ impl Method {
         launch::grid(device, len.div_ceil(self.tile()), items, bytes)
     }
 
-    /// Starts what must come before the launch of `program`, whose tiles' totals are `source`
-    /// reduced by `operator`.
-    pub fn prepare(
+    /// Gives `launch` the arguments for `CARRY_PARAMETERS`, after starting whatever must come first.
+    /// The tiles' totals are `source` reduced by `operator`.
+    pub fn with_carries<R>(
         self,
         queue: &Queue,
-        program: &Program,
         source: &Source,
         operator: &Operator,
-    ) -> Result<Carries> {
+        launch: impl FnOnce(&[Arg<'_>]) -> Result<R>,
+    ) -> Result<R> {
         let tiles = source.len().div_ceil(self.tile());
-        Ok(Carries(match self {
-            Self::TwoPass(_) | Self::LookBack(_) if tiles == 1 => None,
-            Self::LookBack(_) => Some(cleared_states(queue, program, tiles, operator.bytes())?),
+        match self {
+            Self::TwoPass(_) if tiles == 1 => launch(&[Arg::null()]),
+            Self::LookBack(_) if tiles == 1 => launch(&[Arg::null(), 0u32.into()]),
+            Self::LookBack(_) => {
+                let words = state_words(tiles, operator.bytes());
+                support::with_tagged_words(queue, words, |states, tag| {
+                    launch(&[states.into(), tag.into()])
+                })
+            }
             Self::Chunks | Self::TwoPass(_) => {
                 let ty = operator.number_type().expect("carries are numbers");
                 let buffer = reduce::each_span(queue, source, operator, self.tile())?;
-                let totals = Stored { buffer, start: 0, len: tiles, ty };
+                let mut totals = Stored { buffer, start: 0, len: tiles, ty };
                 let operator = if operator.is_users() { operator } else { &Operator::Sum(ty) };
-                Some(match tiles {
-                    1 => totals.buffer,
-                    _ => scan::scan(queue, &Source::of(&totals), operator, None)?.buffer,
-                })
+                if tiles > 1 {
+                    totals = scan::scan(queue, &Source::of(&totals), operator, None)?;
+                }
+                launch(&[Arg::untyped(&totals.buffer)])
             }
-        }))
+        }
     }
 }
 
-impl Carries {
-    pub fn argument(&self) -> Arg<'_> {
-        self.0.as_ref().map_or(Arg::null(), Arg::untyped)
-    }
-}
-
-/// A kernel clears them, since `Buffer::zeros` would go through another queue.
-fn cleared_states(
-    queue: &Queue,
-    program: &Program,
-    tiles: usize,
-    carry_bytes: usize,
-) -> Result<Buffer<u8>> {
-    // The header and each level are whole multiples of this, which then serves as a group.
-    const RADIX: usize = 1 << RADIX_BITS;
+fn state_words(tiles: usize, carry_bytes: usize) -> usize {
     let levels = (0..LEVELS).map(|level| tiles >> (level * RADIX_BITS)).filter(|&whole| whole > 0);
-    let entries: usize = levels.map(|whole| (whole + 1).next_multiple_of(RADIX)).sum();
-    let words = HEADER_WORDS + entries * carry_bytes.div_ceil(4);
-    let states: Buffer<u8> = support::uninitialised(queue.device(), words * size_of::<u64>())?;
-    let grid = launch::grid(queue.device(), words / RADIX, RADIX, states.len());
-    queue.launch(kernel(program, "clear"), grid, &[Arg::untyped(&states)])?;
-    Ok(states)
+    let entries: usize = levels.map(|whole| (whole + 1).next_multiple_of(1 << RADIX_BITS)).sum();
+    HEADER_WORDS + entries * carry_bytes.div_ceil(4)
 }

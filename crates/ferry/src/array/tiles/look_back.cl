@@ -6,15 +6,15 @@
 // needs of each level, and one team fetches each level's. So no tile waits in a chain behind its
 // neighbour, and operands are grouped the same way in every run.
 //
-// `states` starts as zeros. Its first HEADER words are for tickets, and the levels follow.
-// A single tile needs none.
+// The first HEADER words of `states` are for tickets, and the levels follow. Nothing clears them: a
+// word counts only if its high half is this launch's `tag`, which is above every earlier one's.
+// A single tile needs no states.
 
 #define RADIX (1 << RADIX_BITS)
-#define CARRY_PARAMETERS global ulong *states
-#define CARRY_ARGUMENTS states
+#define CARRY_PARAMETERS global ulong *states, uint tag
+#define CARRY_ARGUMENTS states, tag
 
-// Each word of an entry holds 32 bits and is written once, with READY, so it needs no fence.
-#define READY (1ul << 32)
+// Each word of an entry holds 32 bits and is written once, with the tag, so it needs no fence.
 #define WORDS ((sizeof(Carry) + 3) / 4)
 
 // A group spends much of its life waiting, for its ticket and for other tiles. Asking first for a
@@ -37,11 +37,16 @@ typedef struct {
     uint ticket;
 } CarryRoom;
 
-kernel void clear(global ulong *states) { states[get_global_id(0)] = 0; }
-
 // Tiles go to groups in the order in which they start, so none waits for one that has not.
 uint take_tile(local CarryRoom *room, CARRY_PARAMETERS) {
-    if (get_local_id(0) == 0) room->ticket = get_num_groups(0) > 1 ? atom_inc(states) : 0;
+    if (get_local_id(0) == 0) {
+        uint ticket = 0;
+        if (get_num_groups(0) > 1) {
+            atom_max(states, (ulong)tag << 32);
+            ticket = atom_inc(states);
+        }
+        room->ticket = ticket;
+    }
     barrier(CLK_LOCAL_MEM_FENCE);
     return min(room->ticket, (uint)get_num_groups(0) - 1);
 }
@@ -55,31 +60,31 @@ global ulong *entry_at(global ulong *states, uint level, uint number) {
     return states + HEADER + (start + number) * WORDS;
 }
 
-void publish(global ulong *entry, Carry carry) {
+void publish(global ulong *entry, uint tag, Carry carry) {
     Entry value = {.words = {0}};
     value.carry = carry;
     UNROLLED(i, WORDS)
-        atomic_store_explicit(entry + i, READY | value.words[i], memory_order_relaxed, memory_scope_device);
+        atomic_store_explicit(entry + i, upsample(tag, value.words[i]), memory_order_relaxed, memory_scope_device);
 }
 
 // Gives whether the entry has been published.
-bool try_to_fetch(global ulong *entry, Entry *value) {
-    ulong all = READY;
+bool try_to_fetch(global ulong *entry, uint tag, Entry *value) {
+    bool is_whole = true;
     UNROLLED(i, WORDS) {
         ulong word = atomic_load_explicit(entry + i, memory_order_relaxed, memory_scope_device);
         value->words[i] = word;
-        all &= word;
+        is_whole &= word >> 32 == tag;
     }
-    return all != 0;
+    return is_whole;
 }
 
 // A team waits for the first `count` entries, and combines them.
-Carry collect(global ulong *entries, uint count) {
+Carry collect(global ulong *entries, uint tag, uint count) {
     Entry value = {.words = {0}};
 #if TEAM >= RADIX
     bool is_missing = this_lane() < count;
     do {
-        if (is_missing) is_missing = !try_to_fetch(entries + this_lane() * WORDS, &value);
+        if (is_missing) is_missing = !try_to_fetch(entries + this_lane() * WORDS, tag, &value);
     } while (sub_group_any(is_missing));
 
     Carry running = value.carry;
@@ -92,7 +97,7 @@ Carry collect(global ulong *entries, uint count) {
 #else
     Carry total = 0;
     for (uint i = 0; i < count; i++) {
-        while (!try_to_fetch(entries + i * WORDS, &value)) {}
+        while (!try_to_fetch(entries + i * WORDS, tag, &value)) {}
         total = i > 0 ? combine_carries(total, value.carry) : value.carry;
     }
     return total;
@@ -100,7 +105,7 @@ Carry collect(global ulong *entries, uint count) {
 }
 
 void announce(uint tile, Carry total, CARRY_PARAMETERS) {
-    if (get_local_id(0) == 0 && tile + 1 < get_num_groups(0)) publish(entry_at(states, 0, tile), total);
+    if (get_local_id(0) == 0 && tile + 1 < get_num_groups(0)) publish(entry_at(states, 0, tile), tag, total);
 }
 
 // `total` is this tile's own, which it has announced. The result means nothing in the first tile.
@@ -108,11 +113,11 @@ Carry carry_into(uint tile, Carry total, local CarryRoom *room, CARRY_PARAMETERS
     uint level = this_team(), number = number_at(tile, min(level, LEVELS - 1u));
     bool is_first_item = level == 0 && this_lane() == 0;
     if (level < LEVELS && number % RADIX > 0) {
-        Carry earlier = collect(entry_at(states, level, number - number % RADIX), number % RADIX);
+        Carry earlier = collect(entry_at(states, level, number - number % RADIX), tag, number % RADIX);
         if (this_lane() == 0) room->levels[level] = earlier;
         // The very next tile needs this, so it does not wait for the higher levels.
         if (is_first_item && tile % RADIX == RADIX - 1)
-            publish(entry_at(states, 1, tile / RADIX), combine_carries(earlier, total));
+            publish(entry_at(states, 1, tile / RADIX), tag, combine_carries(earlier, total));
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 
@@ -124,7 +129,7 @@ Carry carry_into(uint tile, Carry total, local CarryRoom *room, CARRY_PARAMETERS
         has_carry = true;
         uint covered = 1u << ((level + 1) * RADIX_BITS);
         if (level > 0 && is_first_item && (tile + 1) % covered == 0)
-            publish(entry_at(states, level + 1, tile / covered), combine_carries(carry, total));
+            publish(entry_at(states, level + 1, tile / covered), tag, combine_carries(carry, total));
     }
     return carry;
 }

@@ -115,7 +115,7 @@ fn copies_are_apart_and_views_are_not() {
 fn a_buffers_bytes_are_an_array_of_any_type() {
     for_each_device(|device| {
         let buffer = Buffer::from_slice(device, &[0u8, 0, 1, 0, 2, 0, 7]).unwrap();
-        let of = |range| Array::from_byte_buffer(&buffer.slice(range)?, ScalarType::U16);
+        let of = |range| Array::from_byte_buffer(&buffer.view(range)?, ScalarType::U16);
         let mut shorts = of(2..6).unwrap();
         shorts += 256;
         assert_eq!(buffer.to_vec().unwrap(), [0, 0, 1, 1, 2, 1, 7]);

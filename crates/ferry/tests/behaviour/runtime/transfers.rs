@@ -90,7 +90,7 @@ fn a_queue_moves_pinned_memory_in_its_turn() {
         let from = Pinned::from_slice(device, &expected).unwrap();
         let to = Pinned::zeros(device, WORDS + 1).unwrap();
         let upload = queue.upload_pinned(&buffer, 2..WORDS + 2, from);
-        add(&Queue::new(device).unwrap(), &buffer.slice(2..2 + LEN).unwrap(), 7);
+        add(&Queue::new(device).unwrap(), &buffer.view(2..2 + LEN).unwrap(), 7);
         let (to, outcome) = queue.download_pinned(&buffer, 2..WORDS + 2, to).wait();
         outcome.unwrap();
         assert!(upload.event().unwrap().is_done().unwrap());

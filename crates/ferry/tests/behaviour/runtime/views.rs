@@ -16,7 +16,7 @@ fn counting(device: &Device, len: u32) -> (Buffer<u32>, Vec<u32>) {
 fn transfers_and_copies_count_from_the_start_of_a_view() {
     for_each_device(|device| {
         let (queue, (whole, _)) = (Queue::new(device).unwrap(), counting(device, 12));
-        let view = whole.slice(1..11).unwrap().slice(2..9).unwrap();
+        let view = whole.view(1..11).unwrap().view(2..9).unwrap();
         assert_eq!((view.len(), view.to_vec().unwrap()), (7, (3..10).collect()));
         view.write(1, &[40]).unwrap();
         queue.upload(&view, 2, vec![50]).unwrap();
@@ -25,8 +25,8 @@ fn transfers_and_copies_count_from_the_start_of_a_view() {
         assert_eq!(whole.to_vec().unwrap(), [0, 1, 2, 3, 40, 50, 2, 3, 40, 50, 10, 11]);
 
         assert_invalid(view.write(6, &[0, 0]), "do not fit in a buffer of 7");
-        assert_invalid(view.slice(1..8), "do not fit in a buffer of 7");
-        assert!(view.slice(7..7).unwrap().is_empty());
+        assert_invalid(view.view(1..8), "do not fit in a buffer of 7");
+        assert!(view.view(7..7).unwrap().is_empty());
     });
 }
 
@@ -41,9 +41,9 @@ fn a_kernel_takes_views_that_start_anywhere() {
             let mut expected_bytes = vec![7u8; 700];
             let bytes = Buffer::from_slice(device, &expected_bytes).unwrap();
             for (start, len) in [(0, 5), (1, 1), (3, 70), (64, 2), (257, 90)] {
-                let to = words.slice(start..start + len).unwrap();
-                let from = words.slice(350 + start..350 + start + len).unwrap();
-                let marks = bytes.slice(start..start + len).unwrap();
+                let to = words.view(start..start + len).unwrap();
+                let from = words.view(350 + start..350 + start + len).unwrap();
+                let marks = bytes.view(start..start + len).unwrap();
                 kernel.launch(len, args![&from, &to, &marks, Arg::null()]).unwrap();
                 for i in start..start + len {
                     expected_words[i] += expected_words[350 + i];
@@ -61,7 +61,7 @@ fn a_view_has_its_own_bounds() {
     for_each_device(|device| {
         let ((whole, numbers), poke) = (counting(device, 20), FILE.kernel(device, "poke"));
         for (range, index) in [(5..9, 4), (5..9, -1), (0..4, 4)] {
-            let view = whole.slice(range).unwrap();
+            let view = whole.view(range).unwrap();
             let error = poke.launch(1, args![&view, index]).unwrap().wait().unwrap_err();
             let words = format!("index {index} of buffer `data`, out of bounds: its length is 4");
             assert!(error.to_string().ends_with(&words), "{error}");
@@ -76,7 +76,7 @@ fn a_wide_access_needs_a_view_that_is_aligned_for_it() {
     const VECTORS: usize = 1 << 20;
     for_each_device(|device| {
         let whole = Buffer::<u32>::zeros(device, 4 * VECTORS + 4).unwrap();
-        let [odd, even] = [1, 4].map(|start| whole.slice(start..start + 4 * VECTORS).unwrap());
+        let [odd, even] = [1, 4].map(|start| whole.view(start..start + 4 * VECTORS).unwrap());
         let (cast, declared) = (FILE.kernel(device, "cast"), FILE.kernel(device, "declared"));
 
         let error = cast.launch(VECTORS, args![&odd]).unwrap().wait().unwrap_err();
