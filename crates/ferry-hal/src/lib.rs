@@ -22,6 +22,7 @@ mod limits;
 #[cfg(feature = "opencl")]
 mod opencl;
 mod polling;
+mod presence;
 mod transfer;
 #[cfg(feature = "wgpu")]
 mod wgpu;
@@ -32,6 +33,7 @@ pub use cuda::nvrtc;
 pub use device::{Argument, Cache, Device, Dispatch, Handle, Kernel, Marker, Stream, Urgency};
 pub use error::{Error, Result};
 pub use info::{DeviceInfo, DeviceKind, Identity, Limits};
+pub use presence::may_have_gpu;
 pub use transfer::{Blank, HostMemory};
 
 /// Locks a mutex whose data stays whole even if a holder panicked.

@@ -92,6 +92,9 @@ impl Device {
             let with_origin = |e: Error| Error::new(e.kind(), format!("FERRY_DEVICE: {e}"));
             return Self::by_id(&id.to_string_lossy()).map_err(with_origin);
         }
+        if !ferry_hal::may_have_gpu() {
+            return Self::by_id("cpu");
+        }
         let mut integrated = None;
         for backend in Backend::ALL.iter().filter(|&&backend| backend != Backend::Cpu) {
             for device in backend.devices().unwrap_or_default() {

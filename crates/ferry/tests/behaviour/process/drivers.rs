@@ -1,6 +1,6 @@
 //! Which drivers a process loads.
 
-use ferry::{Backend, Device};
+use ferry::{Backend, Device, DeviceKind};
 
 use super::{command, parent_and_child, run_all};
 use crate::runtime::{add, assert_filled, filled};
@@ -23,4 +23,25 @@ fn using_one_device_loads_no_other_driver() {
         assert!(device.backend() != Backend::Cpu || !maps.contains("/libcuda."));
     };
     parent_and_child(|device| drop(run_all([command(device)])), child);
+}
+
+#[test]
+fn drivers_are_asked_for_the_preferred_device_only_if_there_may_be_a_gpu() {
+    let child = |_: &Device| {
+        let preferred = Device::preferred().unwrap();
+        let maps = std::fs::read_to_string("/proc/self/maps").unwrap();
+        let has_asked =
+            ["/libcuda.", "/libOpenCL.", "/libvulkan."].iter().any(|l| maps.contains(l));
+        let has_gpu = Device::all().iter().any(|device| device.kind() == DeviceKind::Gpu);
+        assert_eq!(preferred.kind() == DeviceKind::Gpu, has_gpu);
+        assert!(ferry_hal::may_have_gpu() || !has_asked);
+    };
+    let parent = |device: &Device| {
+        if device.backend() == Backend::Cpu {
+            let mut command = command(device);
+            command.env_remove("FERRY_DEVICE");
+            run_all([command]);
+        }
+    };
+    parent_and_child(parent, child);
 }
