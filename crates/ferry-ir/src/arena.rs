@@ -61,7 +61,7 @@ impl<T> fmt::Debug for Id<T> {
     }
 }
 
-/// A table that only grows.
+/// A table whose items are known by their index.
 #[derive(Clone, Debug)]
 pub struct Arena<T>(Vec<T>);
 
@@ -72,6 +72,26 @@ impl<T> Default for Arena<T> {
 }
 
 impl<T> Arena<T> {
+    pub(crate) fn with_capacity(capacity: usize) -> Self {
+        Self(Vec::with_capacity(capacity))
+    }
+
+    pub(crate) fn capacity(&self) -> usize {
+        self.0.capacity()
+    }
+
+    /// Drops the items that are not `live`, and gives the new id for each old index that is.
+    pub(crate) fn compact(&mut self, live: &[bool]) -> Vec<Id<T>> {
+        let (mut ids, mut kept) = (Vec::with_capacity(live.len()), 0);
+        self.0.retain(|_| {
+            let is_live = live[ids.len()];
+            ids.push(Id::new(kept));
+            kept += usize::from(is_live);
+            is_live
+        });
+        ids
+    }
+
     pub fn push(&mut self, item: T) -> Id<T> {
         self.0.push(item);
         Id::new(self.0.len() - 1)

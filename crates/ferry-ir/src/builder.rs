@@ -17,29 +17,33 @@ pub struct FunctionBuilder {
     pub function: Function,
     /// Given to everything appended from now on.
     pub location: Location,
-    current: Block,
-    outer: Vec<Block>,
+    /// Those of all open blocks, so that each block is allocated once, at its final size.
+    statements: Vec<Statement>,
+    /// Where each open block starts, the outermost aside.
+    starts: Vec<usize>,
 }
 
 impl FunctionBuilder {
     pub fn new(function: Function) -> Self {
-        Self { location: function.location, function, current: Block::new(), outer: Vec::new() }
+        let statements = Vec::with_capacity(function.values.capacity() - function.values.len());
+        Self { location: function.location, function, statements, starts: Vec::new() }
     }
 
     pub fn finish(mut self) -> Function {
-        assert!(self.outer.is_empty(), "a block is still open");
-        self.function.body = self.current;
+        assert!(self.starts.is_empty(), "a block is still open");
+        self.function.body = self.statements;
+        self.function.body.shrink_to_fit();
         self.function
     }
 
     /// Statements go into a new block until the matching [`end_block`](Self::end_block).
     pub fn begin_block(&mut self) {
-        self.outer.push(std::mem::take(&mut self.current));
+        self.starts.push(self.statements.len());
     }
 
     pub fn end_block(&mut self) -> Block {
-        let outer = self.outer.pop().expect("no block is open");
-        std::mem::replace(&mut self.current, outer)
+        let start = self.starts.pop().expect("no block is open");
+        self.statements.drain(start..).collect()
     }
 
     /// The statements that `fill` appends, as a block.
@@ -51,8 +55,9 @@ impl FunctionBuilder {
 
     /// Appends a statement, unless it would follow a jump and so could never run.
     pub fn push(&mut self, statement: Statement) {
-        if !self.current.last().is_some_and(Statement::is_jump) {
-            self.current.push(statement);
+        let open_block = &self.statements[self.starts.last().copied().unwrap_or(0)..];
+        if !open_block.last().is_some_and(Statement::is_jump) {
+            self.statements.push(statement);
         }
     }
 
@@ -99,6 +104,17 @@ impl FunctionBuilder {
     /// A whole number as any scalar.
     pub fn integer(&mut self, scalar: Scalar, value: i128) -> Value {
         self.literal(Literal::from_integer(scalar, value))
+    }
+
+    /// Zero in every lane of a number, or a null pointer.
+    pub fn zero(&mut self, types: &mut Types, ty: TypeId) -> Value {
+        match types.as_number(ty) {
+            Some((scalar, lanes)) => {
+                let lane = self.integer(scalar, 0);
+                self.compose(types, &[lane; 16][..lanes.into()])
+            }
+            None => self.emit(Op::Null, ty),
+        }
     }
 
     pub fn parameter(&mut self, types: &mut Types, index: u32) -> Value {

@@ -30,6 +30,19 @@ impl Function {
         Label(self.label_count - 1)
     }
 
+    /// A copy with no values or statements, and with room for a rewritten form of them.
+    pub(crate) fn without_code(&self) -> Self {
+        Self {
+            name: self.name.clone(),
+            parameters: self.parameters.clone(),
+            variables: self.variables.clone(),
+            objects: self.objects.clone(),
+            values: Arena::with_capacity(self.values.len() * 3 / 2),
+            body: Block::new(),
+            ..*self
+        }
+    }
+
     pub fn literal(&self, value: Value) -> Option<Literal> {
         match self.values[value].op {
             Op::Literal(literal) => Some(literal),

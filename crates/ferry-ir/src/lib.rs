@@ -45,6 +45,7 @@ mod builder;
 mod capabilities;
 mod function;
 mod intrinsic;
+mod literal;
 mod module;
 mod op;
 pub mod passes;

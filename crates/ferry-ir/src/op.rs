@@ -3,78 +3,8 @@
 use crate::arena::Id;
 use crate::function::{Function, Object, Value, Variable};
 use crate::intrinsic::Intrinsic;
+pub use crate::literal::Literal;
 use crate::module::Constant;
-use crate::types::Scalar;
-
-/// A scalar constant: the low bits of `bits` are its representation, and the rest are zero.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Literal {
-    pub scalar: Scalar,
-    pub bits: u64,
-}
-
-impl Literal {
-    /// Keeps as many low bits as the scalar has.
-    pub fn from_bits(scalar: Scalar, bits: u64) -> Self {
-        Self { scalar, bits: bits & (u64::MAX >> (64 - scalar.bits())) }
-    }
-
-    /// Converts as C does: integers wrap and floats round to nearest.
-    pub fn from_integer(scalar: Scalar, value: i128) -> Self {
-        let bits = match scalar {
-            Scalar::Bool => u64::from(value != 0),
-            Scalar::F32 => (value as f32).to_bits().into(),
-            Scalar::F64 => (value as f64).to_bits(),
-            _ => value as u64,
-        };
-        Self::from_bits(scalar, bits)
-    }
-
-    /// Converts as [`Op::Convert`] does.
-    pub fn from_float(scalar: Scalar, value: f64) -> Self {
-        match scalar {
-            Scalar::Bool => Self::from_bits(scalar, u64::from(value != 0.0)),
-            Scalar::F32 => Self::from_bits(scalar, (value as f32).to_bits().into()),
-            Scalar::F64 => Self::from_bits(scalar, value.to_bits()),
-            _ => {
-                let (least, greatest) = Self::range(scalar);
-                Self::from_integer(scalar, (value as i128).clamp(least, greatest))
-            }
-        }
-    }
-
-    /// The least and greatest value of an integer type.
-    pub fn range(scalar: Scalar) -> (i128, i128) {
-        let count = 1i128 << scalar.bits();
-        if scalar.is_signed() { (-count / 2, count / 2 - 1) } else { (0, count - 1) }
-    }
-
-    /// The value of an integer or a `Bool`.
-    pub fn as_integer(self) -> Option<i128> {
-        let unused = 64 - self.scalar.bits();
-        match self.scalar {
-            scalar if scalar.is_float() => None,
-            scalar if scalar.is_signed() => Some(((self.bits << unused) as i64 >> unused).into()),
-            _ => Some(self.bits.into()),
-        }
-    }
-
-    pub fn as_float(self) -> Option<f64> {
-        match self.scalar {
-            Scalar::F32 => Some(f32::from_bits(self.bits as u32).into()),
-            Scalar::F64 => Some(f64::from_bits(self.bits)),
-            _ => None,
-        }
-    }
-
-    /// The result of [`Op::Convert`].
-    pub fn convert(self, to: Scalar) -> Self {
-        match (self.as_integer(), self.as_float()) {
-            (Some(integer), _) => Self::from_integer(to, integer),
-            (_, float) => Self::from_float(to, float.unwrap_or_default()),
-        }
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum UnaryOp {
@@ -128,6 +58,20 @@ pub enum CompareOp {
     LessEqual,
     Greater,
     GreaterEqual,
+}
+
+impl CompareOp {
+    /// Its spelling in C.
+    pub const fn symbol(self) -> &'static str {
+        match self {
+            Self::Equal => "==",
+            Self::NotEqual => "!=",
+            Self::Less => "<",
+            Self::LessEqual => "<=",
+            Self::Greater => ">",
+            Self::GreaterEqual => ">=",
+        }
+    }
 }
 
 /// What OpenCL C's work-item functions ask of the logical grid.

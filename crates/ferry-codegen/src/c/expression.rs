@@ -1,6 +1,6 @@
 //! Prints the operations that give a value.
 
-use ferry_ir::{BinaryOp, CompareOp, HardwareId, Literal, Op, Scalar, TypeId, UnaryOp, Value};
+use ferry_ir::{BinaryOp, HardwareId, Literal, Op, Scalar, TypeId, UnaryOp, Value};
 
 use super::body::Body;
 use super::{Printer, identifier};
@@ -70,7 +70,7 @@ impl Body<'_, '_> {
             Op::Binary(op, a, b) => self.binary(op, a, b),
             Op::Compare(op, a, b) => {
                 let (a, b) = (self.take(a).operand(), self.take(b).operand());
-                Expression::compound(format!("{a} {} {b}", comparison(op)))
+                Expression::compound(format!("{a} {} {b}", op.symbol()))
             }
             Op::Select(condition, a, b) => {
                 let [condition, a, b] = [condition, a, b].map(|value| self.take(value).operand());
@@ -240,15 +240,4 @@ impl Printer<'_> {
 /// Whether every compiler reads such a float's decimal form back exactly.
 fn is_plain(class: std::num::FpCategory) -> bool {
     matches!(class, std::num::FpCategory::Normal | std::num::FpCategory::Zero)
-}
-
-fn comparison(op: CompareOp) -> &'static str {
-    match op {
-        CompareOp::Equal => "==",
-        CompareOp::NotEqual => "!=",
-        CompareOp::Less => "<",
-        CompareOp::LessEqual => "<=",
-        CompareOp::Greater => ">",
-        CompareOp::GreaterEqual => ">=",
-    }
 }

@@ -1,6 +1,5 @@
 //! Removes what cannot affect a result, and closes the gaps in the function's tables.
 
-use crate::arena::{Arena, Id};
 use crate::function::{Block, Function, Statement, Value, walk, walk_mut};
 use crate::op::Op;
 
@@ -10,9 +9,9 @@ pub(super) fn remove(function: &mut Function) {
     let live = Liveness::of(function, &body);
     retain_live(&mut body, &live);
 
-    let values = compact(&mut function.values, &live.values);
-    let variables = compact(&mut function.variables, &live.variables);
-    let objects = compact(&mut function.objects, &live.objects);
+    let values = function.values.compact(&live.values);
+    let variables = function.variables.compact(&live.variables);
+    let objects = function.objects.compact(&live.objects);
     for (_, def) in function.values.iter_mut() {
         def.op.for_each_operand_mut(|operand| *operand = values[operand.index()]);
         match &mut def.op {
@@ -33,8 +32,16 @@ pub(super) fn remove(function: &mut Function) {
 }
 
 fn take_constant_branches(function: &Function, block: &mut Block) {
-    for mut statement in std::mem::take(block) {
+    let mut changes = false;
+    for statement in block.iter_mut() {
         statement.blocks_mut().for_each(|inner| take_constant_branches(function, inner));
+        changes |= matches!(*statement, Statement::If { condition, .. }
+            if function.literal(condition).is_some());
+    }
+    if !changes {
+        return;
+    }
+    for statement in std::mem::take(block) {
         match statement {
             Statement::If { condition, accept, reject }
                 if let Some(literal) = function.literal(condition) =>
@@ -95,13 +102,4 @@ fn retain_live(block: &mut Block, live: &Liveness) {
             _ => true,
         }
     });
-}
-
-/// Drops the items that are not live, and gives the new id for each old index that is.
-fn compact<T: Clone>(table: &mut Arena<T>, live: &[bool]) -> Vec<Id<T>> {
-    let old = std::mem::take(table);
-    let renumber = |(id, item): (Id<T>, &T)| {
-        if live[id.index()] { table.push(item.clone()) } else { id }
-    };
-    old.iter().map(renumber).collect()
 }

@@ -59,7 +59,8 @@ impl Grid<'_> {
             }
         });
         *function = builder.finish();
-        function.body.extend(body);
+        let mask = std::mem::replace(&mut function.body, body);
+        function.body.splice(..0, mask);
     }
 
     fn query(&mut self, b: &mut FunctionBuilder, query: WorkItemQuery, dimension: Value) -> Value {

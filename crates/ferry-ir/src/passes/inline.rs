@@ -28,7 +28,7 @@ pub(super) fn inline(module: &Module, inlining: Inlining) -> Result<Module, Unsu
             Inlining::ForChecks => !plan.needs_kernel && !plan.concerns_checks(module, function),
         };
         if is_kernel || stays {
-            plan.kept = Some(functions.push(Copier::copy(module, &plans, function)));
+            plan.kept = Some(functions.push(Copier::copy(module, &plans, function, &plan)));
         }
         plans.insert(id, plan);
     }
@@ -133,16 +133,10 @@ impl<'a> Copier<'a> {
         module: &'a Module,
         plans: &'a HashMap<FunctionId, Plan>,
         source: &'a Function,
+        plan: &Plan,
     ) -> Function {
-        let shell = Function {
-            name: source.name.clone(),
-            location: source.location,
-            parameters: source.parameters.clone(),
-            result: source.result,
-            variables: source.variables.clone(),
-            objects: source.objects.clone(),
-            ..Function::default()
-        };
+        let values = Arena::with_capacity(plan.statements);
+        let shell = Function { values, label_count: 0, ..source.without_code() };
         let builder = FunctionBuilder::new(shell);
         let mut copier = Self { module, plans, builder, first_objects: HashMap::new() };
         let mut frame = copier.frame(source, Storage::default(), None);

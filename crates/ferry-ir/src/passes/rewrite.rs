@@ -11,9 +11,8 @@ pub(super) fn rewrite_values(
     function: &mut Function,
     mut lower: impl FnMut(&mut FunctionBuilder, &Op, TypeId) -> Option<Value>,
 ) {
-    let old_values = std::mem::take(&mut function.values);
-    let old_body = std::mem::take(&mut function.body);
-    let mut builder = FunctionBuilder::new(std::mem::take(function));
+    let mut builder = FunctionBuilder::new(function.without_code());
+    let Function { values: old_values, body: old_body, .. } = std::mem::take(function);
     let mut renamed = vec![Value::new(0); old_values.len()];
     rewrite_block(&mut builder, old_body, &mut renamed, &mut |builder, renamed, value| {
         let ValueDef { mut op, ty, location } = old_values[value].clone();

@@ -9,8 +9,7 @@ use crate::op::Op;
 
 /// `None` if some loop's end cannot be worked out within `most_statements`.
 pub(super) fn fully(source: &Function, most_statements: usize) -> Option<Function> {
-    let shell =
-        Function { values: Default::default(), body: Vec::new(), label_count: 0, ..source.clone() };
+    let shell = Function { label_count: 0, ..source.without_code() };
     let mut unroller = Unroller {
         source,
         b: FunctionBuilder::new(shell),
