@@ -11,7 +11,7 @@ use std::collections::{HashMap, HashSet};
 use self::report::Reporter;
 use super::fault::{AccessKind, FaultTable, Site};
 use super::shadow::{RootTable, Shadow, access_of, can_overflow, is_parameter_aligned, root_of};
-use super::{Needs, loops};
+use super::{Needs, loops, unwritten};
 use crate::builder::FunctionBuilder;
 use crate::function::{Function, Label, Parameter, Statement, Value, ValueDef, Variable, walk};
 use crate::module::{Kernel, KernelParameter, Location, Module, ParameterRole};
@@ -38,32 +38,33 @@ fn wrapping(b: &mut FunctionBuilder, types: &Types, op: &Op, ty: TypeId) -> Valu
     b.bitcast(result, signed)
 }
 
-pub(super) fn add_checks(module: &mut Module, kernel: usize, needs: &Needs) -> FaultTable {
-    let id = module.kernels[kernel].function;
-    let source = std::mem::take(&mut module.functions[id]);
-    let mut target = Function { values: Default::default(), body: Vec::new(), ..source.clone() };
+/// Makes a checked copy of `source` the code of one of the module's kernels.
+pub(super) fn add_checks(
+    module: &mut Module,
+    kernel: usize,
+    source: &Function,
+    needs: &Needs,
+) -> FaultTable {
+    let (id, mut target) = (module.kernels[kernel].function, source.without_code());
     let mut checks = 0;
     walk(&source.body, &mut |statement| {
         checks +=
-            usize::from(access_of(&source, statement).is_some_and(|(p, _)| needs.0[p.index()]));
+            usize::from(access_of(source, statement).is_some_and(|(p, _)| needs.0[p.index()]));
     });
-    let (is_checked, cooperates) = (checks > 0, items_cooperate(&source, &source.body));
+    let (is_checked, cooperates) = (checks > 0, items_cooperate(source, &source.body));
     let (lengths, record) = match is_checked {
         true => add_parameters(module, kernel, &mut target),
         false => Default::default(),
     };
     let (roots, table) =
-        (Roots::find(&module.types, &source), RootTable::of(module, &source, lengths));
+        (Roots::find(&module.types, source), RootTable::of(module, source, lengths));
     let mut b = FunctionBuilder::new(target);
-    for (variable, def) in source.variables.iter() {
-        let zero = zero(&mut b, &mut module.types, def.ty);
-        b.write(variable, zero);
-    }
+    unwritten::fill_with_zeros(&mut b, &mut module.types, source, &roots, &table);
     let reporter = is_checked.then(|| Reporter::new(&mut b, module.size_type, record));
     let mut rewriter = Rewriter {
         module,
         kernel,
-        source: &source,
+        source,
         needs,
         roots,
         table,
@@ -131,16 +132,6 @@ fn shadowed_pointers(types: &Types, function: &Function, needs: &Needs) -> Vec<b
         }
     }
     is_shadowed
-}
-
-fn zero(b: &mut FunctionBuilder, types: &mut Types, ty: TypeId) -> Value {
-    match types.as_number(ty) {
-        Some((scalar, lanes)) => {
-            let lane = b.integer(scalar, 0);
-            b.compose(types, &vec![lane; lanes.into()])
-        }
-        None => b.emit(Op::Null, ty),
-    }
 }
 
 struct Rewriter<'a> {
@@ -301,7 +292,7 @@ impl<'a> Rewriter<'a> {
         let location = self.location_of(statement);
         self.sites.push(Site { location, kind, layout });
         self.b.location = location;
-        let mut is_bad = self.is_outside(shadow, layout.size);
+        let mut is_bad = self.is_outside(shadow, layout.size, is_start_aligned);
         if !is_start_aligned || self.roots.of_value(pointer).offset_zeros() < layout.align.ilog2() {
             let is_misaligned = self.is_misaligned(pointer, shadow, layout.align, is_start_aligned);
             is_bad = self.b.binary(BinaryOp::Or, is_bad, is_misaligned);
@@ -318,7 +309,7 @@ impl<'a> Rewriter<'a> {
             _ => None,
         };
         if let Some((_, variable)) = loaded {
-            let zero = zero(&mut self.b, &mut self.module.types, pointee);
+            let zero = self.b.zero(&mut self.module.types, pointee);
             self.b.write(variable, zero);
         }
         self.b.begin_block();
@@ -352,13 +343,19 @@ impl<'a> Rewriter<'a> {
         all_are_aligned
     }
 
-    fn is_outside(&mut self, shadow: Shadow, bytes: u64) -> Value {
+    fn is_outside(&mut self, shadow: Shadow, bytes: u64, is_start_aligned: bool) -> Value {
         let (b, size_type) = (&mut self.b, self.module.size_type);
-        let (rest, zero) = (b.integer(size_type, (bytes - 1).into()), b.integer(size_type, 0));
-        let has_room = b.compare(CompareOp::Greater, shadow.length, rest);
-        let starts = b.binary(BinaryOp::Subtract, shadow.length, rest);
-        let starts = b.select(has_room, starts, zero);
-        b.compare(CompareOp::GreaterEqual, shadow.offset, starts)
+        if is_start_aligned {
+            // The offset is a multiple of the size, a power of two, or else is refused as misaligned.
+            let mask = b.integer(size_type, -i128::from(bytes));
+            let end = b.binary(BinaryOp::And, shadow.length, mask);
+            return b.compare(CompareOp::GreaterEqual, shadow.offset, end);
+        }
+        let rest = b.integer(size_type, (bytes - 1).into());
+        let last = b.binary(BinaryOp::Add, shadow.offset, rest);
+        let [first, last] =
+            [shadow.offset, last].map(|at| b.compare(CompareOp::GreaterEqual, at, shadow.length));
+        b.binary(BinaryOp::Or, first, last)
     }
 
     fn is_misaligned(

@@ -16,10 +16,12 @@ mod state;
 #[cfg(test)]
 mod tests;
 mod transfer;
+mod unwritten;
 
 pub use fault::{AccessKind, Fault, FaultTable, RECORD_WORDS, RootInfo, Site};
 
 use super::{Inlining, Unsupported, dead_code, inline};
+use crate::function::Function;
 use crate::module::Module;
 
 /// A module in which every access to memory stands in a kernel.
@@ -82,17 +84,16 @@ impl Checkable {
 
     /// A module of just these kernels with just these checks, and for each, the key to its faults.
     pub fn instrument(&self, kernels: &[(usize, &Needs)]) -> (Module, Vec<FaultTable>) {
-        let mut module = self.0.clone();
+        let mut module = self.0.without_code();
         module.kernels = kernels.iter().map(|&(index, _)| self.0.kernels[index].clone()).collect();
-        for (id, function) in module.functions.iter_mut() {
-            let is_kernel = |module_kernels: &[crate::Kernel]| {
-                module_kernels.iter().any(|kernel| kernel.function == id)
-            };
-            if is_kernel(&self.0.kernels) && !is_kernel(&module.kernels) {
-                *function = crate::Function::default();
-            }
+        for (id, function) in self.0.functions.iter() {
+            let is_kernel = self.0.kernels.iter().any(|kernel| kernel.function == id);
+            module.functions.push(if is_kernel { Function::default() } else { function.clone() });
         }
-        let instrument = |(index, &(_, needs))| instrument::add_checks(&mut module, index, needs);
+        let instrument = |(index, &(kernel, needs)): (usize, &(usize, &Needs))| {
+            let source = &self.0.functions[self.0.kernels[kernel].function];
+            instrument::add_checks(&mut module, index, source, needs)
+        };
         let tables = kernels.iter().enumerate().map(instrument).collect();
         (module, tables)
     }

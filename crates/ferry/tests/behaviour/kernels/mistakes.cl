@@ -112,3 +112,13 @@ kernel void sums_windows(global const int *in, global int *out, int width) {
             sum += in[get_global_id(0) + k];
     out[get_global_id(0)] = sum;
 }
+
+// Each item leaves numbers behind that would be bad indices for the next to use its memory.
+KERNEL(indexes_by_unwritten_memory) {
+    int few[4];
+    long many[500];
+    struct { char c; union { short s[3]; float f; } u; } mixed;
+    int copy[1] = {many[n]};
+    a[few[n] + copy[0] + mixed.u.s[n]] = 7;
+    few[n] = many[n] = mixed.u.s[n] = 1000;
+}

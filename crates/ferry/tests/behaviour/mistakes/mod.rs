@@ -82,6 +82,16 @@ fn the_cpu_names_a_barrier_that_only_some_items_reach() {
 }
 
 #[test]
+fn an_index_from_unwritten_private_memory_is_zero() {
+    for_each_device(|device| {
+        let ([a, b], kernel) =
+            (buffers(device), FILE.kernel(device, "indexes_by_unwritten_memory"));
+        kernel.launch(4096, args![&a, &b, 2]).unwrap();
+        assert_eq!(a.to_vec().unwrap()[..3], [7, 1, 2]);
+    });
+}
+
+#[test]
 fn lengths_come_from_the_launch() {
     for_each_device(|device| {
         let ([a, b], empty) = (buffers(device), Buffer::<i32>::zeros(device, 0).unwrap());
