@@ -51,7 +51,7 @@ pub fn describe(
         let mut unit = check::check(&items, None, sources, options, capabilities, types, warnings)?;
         let Some(id) = check::sole_definition(&unit, function)? else { return Ok(None) };
         unit.functions.iter_mut().for_each(|(other, function)| function.is_kernel = other == id);
-        lower::lower(&unit, sources, capabilities, &mut module)?;
+        lower::lower(&unit, sources, options, capabilities, &mut module)?;
         module.files = sources.file_names();
         let function = &unit.functions[id];
         Ok(Some(Description {

@@ -1,7 +1,7 @@
 //! A user's text that must be exactly one expression of some named numbers, so that it can stand
 //! inside a program that has no bounds checks.
 
-use ferry_ir::{Capabilities, Scalar};
+use ferry_ir::{BinaryOp, Capabilities, Scalar};
 
 use crate::analysis::Analysis;
 use crate::error::{Error, Failure, Result, fail};
@@ -10,7 +10,7 @@ use crate::options::Options;
 use crate::predefined::Predefined;
 use crate::preprocess::NoIncludes;
 use crate::source::{FileId, Sources, Span, Symbol};
-use crate::syntax::ast::{BaseType, Expr, ExprKind, TypeName, Unary};
+use crate::syntax::ast::{BaseType, Binary, Expr, ExprKind, TypeName, Unary};
 use crate::token::{Punct, Token, TokenKind};
 use crate::{builtins, check, syntax};
 
@@ -34,8 +34,7 @@ pub fn check_formula(
     parameters: &[(&str, Scalar)],
     capabilities: &Capabilities,
 ) -> std::result::Result<Formula, Failure> {
-    let doubles = capabilities.doubles && capabilities.longs;
-    let capabilities = &Capabilities { doubles, ..*capabilities };
+    let capabilities = &crate::usable(capabilities);
     let mut analysis = Analysis::new(capabilities);
     let formula = run(&mut analysis, name, text, parameters, capabilities);
     formula.map_err(|error| Failure::new(&[error], &analysis.sources))
@@ -126,6 +125,11 @@ impl Formula {
             ExprKind::Comma(_) => return refuse(expr.span, "have several parts between commas"),
             ExprKind::Statements(_) => return refuse(expr.span, "have statements"),
             ExprKind::CompoundLiteral(..) => return refuse(expr.span, "define an object"),
+            ExprKind::Binary(Binary::Arithmetic(BinaryOp::Multiply), _, right)
+                if matches!(right.kind, ExprKind::Unary(Unary::Dereference, _)) =>
+            {
+                return fail(expr.span, "OpenCL C has no `**`; for a power, use `pow(x, y)`");
+            }
             ExprKind::Unary(_, operand)
             | ExprKind::QueryOfExpr(_, operand)
             | ExprKind::Member { base: operand, .. } => vec![operand],
@@ -213,6 +217,7 @@ mod tests {
             ("({ x; })", "statements"),
             ("(float[]){ x }", "object"),
             ("*&x", "memory"),
+            ("x ** 2", "use `pow(x, y)`"),
             ("x[1]", "index"),
             ("sizeof \"text\"", "memory"),
             ("(long)(global int *)8", "type"),

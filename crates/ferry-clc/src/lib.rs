@@ -98,8 +98,8 @@ pub fn compile_on_this_thread(
     let mut analysis = Analysis::new(capabilities);
     let checked = analysis.run(name, source, options, includes, &mut module);
     let Analysis { sources, warnings, pragmas, .. } = analysis;
-    let lowered =
-        checked.and_then(|unit| Ok(lower::lower(&unit, &sources, capabilities, &mut module)?));
+    let lowered = checked
+        .and_then(|unit| Ok(lower::lower(&unit, &sources, options, capabilities, &mut module)?));
     lowered.map_err(|errors| Failure::new(&errors, &sources))?;
 
     let warnings = shown(warnings, options, &sources)?;

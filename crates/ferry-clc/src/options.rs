@@ -58,6 +58,8 @@ pub struct Options {
     pub fast_relaxed_math: bool,
     /// `-cl-single-precision-constant`
     pub single_precision_constant: bool,
+    /// `-cl-fp32-correctly-rounded-divide-sqrt`
+    pub rounds_correctly: bool,
     /// `-w`
     pub suppress_warnings: bool,
     /// `-Werror`
@@ -84,8 +86,6 @@ pub struct Harness {
 pub enum OptionsError {
     #[error("unknown build option `{0}`")]
     Unknown(String),
-    #[error("build option `{0}` is not supported")]
-    Unsupported(String),
     #[error("build option `{0}` needs a value")]
     MissingValue(String),
     #[error("unknown language version `{0}`; -cl-std takes CL1.0, CL1.1, CL1.2, CL2.0 or CL3.0")]
@@ -139,9 +139,7 @@ impl Options {
         match flag {
             "-cl-fast-relaxed-math" => self.fast_relaxed_math = true,
             "-cl-single-precision-constant" => self.single_precision_constant = true,
-            "-cl-fp32-correctly-rounded-divide-sqrt" => {
-                return Err(OptionsError::Unsupported(flag.to_owned()));
-            }
+            "-cl-fp32-correctly-rounded-divide-sqrt" => self.rounds_correctly = true,
             "-w" => self.suppress_warnings = true,
             "-Werror" => self.warnings_as_errors = true,
             _ if FLAGS_WITHOUT_EFFECT.contains(&flag) => {}
@@ -212,8 +210,6 @@ mod tests {
     #[test]
     fn refuses_what_it_does_not_know() {
         assert_eq!(Options::parse("-O9"), Err(OptionsError::Unknown("-O9".into())));
-        let demand = "-cl-fp32-correctly-rounded-divide-sqrt";
-        assert_eq!(Options::parse(demand), Err(OptionsError::Unsupported(demand.into())));
         assert_eq!(Options::parse("-w -I"), Err(OptionsError::MissingValue("-I".into())));
         assert_eq!(Options::parse("-cl-std=C"), Err(OptionsError::UnknownStandard("C".into())));
         assert_eq!(Options::parse("-D 'A"), Err(OptionsError::OpenQuote('\'')));

@@ -95,7 +95,8 @@ impl Signature {
         let kernel = &module.kernels[0];
         let function = &module.functions[kernel.function];
         let place = |at: Location| format!("{}:{}", module.files[at.file as usize], at.line);
-        let flags = [options.fast_relaxed_math, options.single_precision_constant].map(u8::from);
+        let math = u8::from(options.fast_relaxed_math) | u8::from(options.rounds_correctly) << 1;
+        let flags = [math, options.single_precision_constant.into()];
         Self {
             place: place(function.location),
             result: function.result.and_then(|ty| module.types.as_scalar(ty)).map(ScalarType::of),

@@ -112,3 +112,21 @@ T __quotient(T a, T b) {
     return __opaque(a / b);
 #endif
 }
+
+//# __rounded_divide float
+// x / y, correctly rounded.
+T __rounded_divide(T x, T y) {
+    uint a = __magnitude(x), b = __magnitude(y);
+    int a_exponent, b_exponent;
+    T m = __unpack(a, &a_exponent), n = __unpack(b, &b_exponent);
+    int is_less = m < n;
+    // The target's own quotient gives 26 bits to within 16 units, and the remainder corrects it.
+    uint divisor = __significand(n);
+    uint digits = (uint)(__opaque(m / n) * (is_less ? 0x1p26f : 0x1p25f)) - 32;
+    uint rest = (__significand(m) << (25 + is_less)) - digits * divisor;
+    digits = (digits + rest / divisor) << 5 | (uint)(rest % divisor != 0);
+    uint bits = __pack(digits, a_exponent - b_exponent - is_less);
+    uint special = a == b || max(a, b) > __infinity_bits ? __nan_bits : a > b ? __infinity_bits : 0;
+    uint sign = __sign_of(x) ^ __sign_of(y);
+    return AS_T((__is_ordinary(a) && __is_ordinary(b) ? bits : special) | sign);
+}

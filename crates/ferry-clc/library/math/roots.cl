@@ -26,22 +26,36 @@ T __near_sqrt(T m) {
     return mad(__opaque(mad(-root, root, m)), T_C(0.5) * y, root);
 }
 
-//# __sqrt float double
+//# __scale_root float double
+// sqrt(x), from the bits of the root of its m and from its exponent, as __unpack_even gives them.
+T __scale_root(T x, UT bits, int exponent) {
+    UT special = AS_UT(x) > __sign_mask ? __nan_bits : AS_UT(x);
+    return AS_T(__is_ordinary(AS_UT(x)) ? bits + ((UT)exponent << T_FRACTION_BITS) : special);
+}
+
+//# __rounded_sqrt float double
+// Correctly rounded.
+T __rounded_sqrt(T x) {
+    int e;
+    T m = __unpack_even(AS_UT(x), &e);
+    // The residual is small, so its low bits tell on which side of a midpoint the root lies.
+    IT digits = (IT)(__near_sqrt(m) * (T)__hidden_bit);
+    UT square = (UT)(IT)(m * (T)__hidden_bit) << T_FRACTION_BITS;
+    IT residual = AS_IT(square - (UT)digits * (UT)digits);
+    digits += (residual > digits) - (residual <= -digits);
+    return __scale_root(x, __power_bits(-1) + (UT)digits, e);
+}
+
+//# __sqrt double
+T __sqrt(T x) {
+    return __rounded_sqrt(x);
+}
+
+//# __sqrt float
 T __sqrt(T x) {
     int e;
     T m = __unpack_even(AS_UT(x), &e);
-    T root = __near_sqrt(m);
-#if T_BITS == 32
-    UT bits = AS_UT(root);
-#else
-    // The residual is small, so its low 64 bits tell on which side of a midpoint the root lies.
-    long digits = (long)(root * 0x1p52);
-    long residual = as_long(((ulong)(long)(m * 0x1p52) << 52) - (ulong)digits * (ulong)digits);
-    digits += (residual > digits) - (residual <= -digits);
-    UT bits = __power_bits(-1) + (UT)digits;
-#endif
-    UT special = AS_UT(x) > __sign_mask ? __nan_bits : AS_UT(x);
-    return AS_T(__is_ordinary(AS_UT(x)) ? bits + ((UT)e << T_FRACTION_BITS) : special);
+    return __scale_root(x, AS_UT(__near_sqrt(m)), e);
 }
 
 //# __rsqrt float double

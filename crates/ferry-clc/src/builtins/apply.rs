@@ -1,6 +1,6 @@
 //! Runs the body of a row of the table on a call's arguments.
 
-use ferry_ir::{AddressSpace, Scalar};
+use ferry_ir::{AddressSpace, Intrinsic, Scalar};
 
 use super::emit::{Emitter, Lowered, Term};
 use super::signature::Slot;
@@ -21,6 +21,9 @@ pub fn apply<'a>(
         Ok::<_, String>(e.compose(lanes.collect::<Lowered<Vec<_>>>()?))
     };
     Ok(Some(match builtin.body {
+        Body::Intrinsic(Intrinsic::Sqrt) if e.rounds_correctly && x[0].scalar() == Scalar::F32 => {
+            by_lane(&|x| e.library("rounded_sqrt", Scalar::F32, x))?
+        }
         Body::Intrinsic(intrinsic) => by_lane(&|x| e.intrinsic(intrinsic, x))?,
         Body::Library(name) => match builtin.signature.parameters.last() {
             Some(Slot::Output) => with_second_result(name, x[0].scalar(), x)?,

@@ -59,7 +59,7 @@ impl Conversion {
     pub fn check(self, name: &str, arguments: &[Argument<'_>]) -> Result<Type, Error> {
         check_count(name, arguments, 1, 1)?;
         if self.saturates && self.to.is_float() {
-            return Err(Error::new(format!("there is no '{name}'"))
+            return Err(Error::new(format!("there is no `{name}`"))
                 .note("only conversions to integers saturate"));
         }
         match arguments[0].ty {

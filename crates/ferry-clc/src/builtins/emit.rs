@@ -15,6 +15,7 @@ pub type Lowered<T> = Result<T, String>;
 pub struct Emitter<'a> {
     host: RefCell<&'a mut dyn Host>,
     pub capabilities: Capabilities,
+    pub rounds_correctly: bool,
     /// How many lanes the call works on.
     pub lanes: u8,
 }
@@ -28,7 +29,8 @@ pub struct Term<'a> {
 
 impl<'a> Emitter<'a> {
     pub fn new(host: &'a mut dyn Host, lanes: u8) -> Self {
-        Self { capabilities: *host.capabilities(), host: RefCell::new(host), lanes }
+        let (capabilities, rounds_correctly) = (*host.capabilities(), host.rounds_correctly());
+        Self { capabilities, rounds_correctly, host: RefCell::new(host), lanes }
     }
 
     pub fn with<R>(&self, act: impl FnOnce(&mut FunctionBuilder, &mut Module) -> R) -> R {

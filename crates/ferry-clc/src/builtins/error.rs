@@ -20,7 +20,7 @@ impl Error {
 
     pub(super) fn wrong_argument(name: &str, index: usize, given: Type, expected: &str) -> Self {
         let (position, given) = (index + 1, given.describe());
-        Self::new(format!("argument {position} of '{name}' must be {expected}, not '{given}'"))
+        Self::new(format!("argument {position} of `{name}` must be {expected}, not `{given}`"))
             .at(index)
     }
 
@@ -31,7 +31,7 @@ impl Error {
         wanted: (Scalar, u8),
     ) -> Self {
         let spelled = Type::Number(wanted.0, wanted.1).describe();
-        let error = Self::wrong_argument(name, index, given, &format!("'{spelled}'"));
+        let error = Self::wrong_argument(name, index, given, &format!("`{spelled}`"));
         match given {
             Type::Number(_, lanes) if lanes == wanted.1 && lanes > 1 => {
                 error.note(format!("vectors are never converted implicitly: use convert_{spelled}"))
@@ -47,7 +47,7 @@ impl Error {
     }
 
     pub(super) fn device_lacks(name: &str, feature: &str) -> Self {
-        let message = format!("'{name}' needs {feature} here, which this device does not have");
+        let message = format!("`{name}` needs {feature} here, which this device does not have");
         Self { device_lacks: true, ..Self::new(message) }
     }
 }
@@ -89,8 +89,8 @@ pub fn unsupported_feature(name: &str) -> Option<&'static str> {
 
 pub fn not_supported(name: &str) -> Error {
     Error::new(match unsupported_feature(name) {
-        Some(feature) => format!("'{name}' is not available: Ferry does not support {feature}"),
-        None => format!("'{name}' is not a built-in function"),
+        Some(feature) => format!("`{name}` is not available: Ferry does not support {feature}"),
+        None => format!("`{name}` is not a built-in function"),
     })
 }
 

@@ -58,6 +58,7 @@ use ferry_ir::{
     AddressSpace, Capabilities, Function, FunctionBuilder, Id, Module, PrintFormat, Scalar, Value,
 };
 
+pub use convert::parse_lanes;
 use convert::{Conversion, Reinterpretation};
 use emit::Emitter;
 pub use library::LibraryFunction;
@@ -161,6 +162,9 @@ pub trait Host {
 
     fn capabilities(&self) -> &Capabilities;
 
+    /// Whether this code's division and `sqrt` of floats must be correctly rounded.
+    fn rounds_correctly(&self) -> bool;
+
     /// Compiles `function` into the module, unless it is there already. The library's own calls
     /// come back through here. A failure is a fault in Ferry, described by the text.
     fn library_function(&mut self, function: LibraryFunction) -> Result<Id<Function>, String>;
@@ -223,6 +227,19 @@ pub fn resolve(
         error::check_device_has(name, ty, capabilities)?;
     }
     Ok(Call { parameters, result, warnings, operation, lanes })
+}
+
+/// Appends the correctly rounded quotient of two floats, or of two vectors of `lanes` of them.
+pub fn rounded_quotient(
+    host: &mut dyn Host,
+    lanes: u8,
+    operands: [Value; 2],
+) -> Result<Value, String> {
+    let e = Emitter::new(host, lanes);
+    let of_lane = |lane| {
+        e.library("rounded_divide", Scalar::F32, &operands.map(|value| e.term(value).lane(lane)))
+    };
+    Ok(e.compose((0..lanes).map(of_lane).collect::<Result<Vec<_>, _>>()?).value)
 }
 
 impl Call {

@@ -18,7 +18,7 @@ pub fn check(
     warnings: &mut Vec<String>,
 ) -> Result<Vec<Type>, Error> {
     let Some(text) = arguments.first().and_then(|first| first.text) else {
-        let error = Error::new("the format of 'printf' must be a string literal".to_owned());
+        let error = Error::new("the format of `printf` must be a string literal".to_owned());
         return Err(Error { argument: (!arguments.is_empty()).then_some(0), ..error });
     };
     let parameters = vec![Type::Text];
@@ -36,12 +36,12 @@ pub fn check(
     if format.record_words() > PrintFormat::MAX_RECORD_WORDS {
         let most = PrintFormat::MAX_RECORD_WORDS - 1;
         return Err(Error::new(format!(
-            "one 'printf' takes at most {most} 32-bit words of values"
+            "one `printf` takes at most {most} 32-bit words of values"
         )));
     }
     let mut parameters = reader.parameters;
     for (index, unused) in arguments.iter().enumerate().skip(parameters.len()) {
-        warnings.push(format!("the format of 'printf' does not use argument {}", index + 1));
+        warnings.push(format!("the format of `printf` does not use argument {}", index + 1));
         parameters.push(match unused.ty {
             Type::Void | Type::Other => {
                 return Err(Error::wrong_argument("printf", index, unused.ty, "a number"));
@@ -84,7 +84,7 @@ impl<'a> Reader<'a, '_> {
 
     fn next_argument(&self) -> Result<(usize, Argument<'a>), Error> {
         let index = self.parameters.len();
-        let missing = "the format of 'printf' has more conversions than there are arguments";
+        let missing = "the format of `printf` has more conversions than there are arguments";
         let argument = self.arguments.get(index).ok_or_else(|| Error::new(missing.into()).at(0))?;
         Ok((index, *argument))
     }
@@ -94,7 +94,7 @@ impl<'a> Reader<'a, '_> {
         if self.eat("*") {
             let (index, argument) = self.next_argument()?;
             if !matches!(argument.ty, Type::Number(scalar, 1) if scalar.is_integer()) {
-                return Err(Error::wrong_argument("printf", index, argument.ty, "an int, for '*'"));
+                return Err(Error::wrong_argument("printf", index, argument.ty, "an int, for `*`"));
             }
             self.parameters.push(Type::Number(Scalar::I32, 1));
             return Ok(PrintCount::Argument);
@@ -104,7 +104,7 @@ impl<'a> Reader<'a, '_> {
             "" => Ok(PrintCount::Fixed(0)),
             digits => {
                 digits.parse().ok().filter(|&n| n <= most).map(PrintCount::Fixed).ok_or_else(|| {
-                    Error::new(format!("a width or precision of 'printf' is at most {most}")).at(0)
+                    Error::new(format!("a width or precision of `printf` is at most {most}")).at(0)
                 })
             }
         }
@@ -123,7 +123,7 @@ impl<'a> Reader<'a, '_> {
         let spelled = String::from_utf8_lossy(&whole[..whole.len() - self.rest.len()]);
         let is_known = b"diouxXfFeEgGaA".contains(&letter);
         let Some(lanes) = lanes.filter(|&n| is_known || n == 1 && b"csp".contains(&letter)) else {
-            let message = format!("'{}' is not a conversion of 'printf'", spelled.escape_debug());
+            let message = format!("`{}` is not a conversion of `printf`", spelled.escape_debug());
             return Err(Error::new(message).at(0).note("a percent sign is written %%"));
         };
         let subject = self.subject(&spelled, letter, length, lanes)?;
@@ -140,7 +140,7 @@ impl<'a> Reader<'a, '_> {
     ) -> Result<PrintSubject, Error> {
         let (index, argument) = self.next_argument()?;
         let wrong = |expected: &str| {
-            let expected = format!("{expected}, for '{spelled}'");
+            let expected = format!("{expected}, for `{spelled}`");
             Error::wrong_argument("printf", index, argument.ty, &expected)
         };
         let given = match (letter, argument.ty) {
@@ -164,7 +164,7 @@ impl<'a> Reader<'a, '_> {
         let wants_float = b"fFeEgGaA".contains(&letter);
         if wants_float != given.is_float() {
             let given = argument.ty.describe();
-            self.warnings.push(format!("'printf' converts '{given}' to suit '{spelled}'"));
+            self.warnings.push(format!("`printf` converts `{given}` to suit `{spelled}`"));
         }
         let signed = b"di".contains(&letter);
         let scalar = match length {

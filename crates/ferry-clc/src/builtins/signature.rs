@@ -122,7 +122,7 @@ impl Signature {
         let (scalar, lanes) = self.generic_type(arguments);
         if !self.domain.scalars.contains(&scalar) || !self.domain.lanes.contains(&lanes) {
             let given: Vec<String> = arguments.iter().map(|given| given.ty.describe()).collect();
-            let message = format!("no form of '{name}' takes ({})", given.join(", "));
+            let message = format!("no form of `{name}` takes ({})", given.join(", "));
             return Err(Error::new(message).note(format!("it takes {}", self.domain.description)));
         }
         let size = capabilities.size_type();
@@ -290,7 +290,7 @@ pub fn check_count(
         _ => format!("{least} or {most} arguments"),
     };
     let given = arguments.len();
-    let error = Error::new(format!("'{name}' takes {expected}, but this call has {given}"));
+    let error = Error::new(format!("`{name}` takes {expected}, but this call has {given}"));
     Err(Error { argument: (given > most).then_some(most), ..error })
 }
 
@@ -310,9 +310,9 @@ pub fn check_pointer(
         return Err(Error::wrong_argument(name, index, given, "memory that can be written"));
     }
     if pointee != wanted && pointee != Pointee::Void {
-        warnings.push(format!("'{name}' treats '{}' as {}", given.describe(), expected()));
+        warnings.push(format!("`{name}` treats `{}` as {}", given.describe(), expected()));
     } else if writes && is_const {
-        warnings.push(format!("'{name}' writes through '{}'", given.describe()));
+        warnings.push(format!("`{name}` writes through `{}`", given.describe()));
     }
     Ok(given)
 }

@@ -158,11 +158,11 @@ fn scalars_of_mixed_types_choose_an_overload() {
 #[test]
 fn a_bad_call_is_explained() {
     for (call, expected) in [
-        ("sin(1.0f, 2.0f)", "'sin' takes 1 argument, but this call has 2"),
+        ("sin(1.0f, 2.0f)", "`sin` takes 1 argument, but this call has 2"),
         ("abs(1.5f)", "for floats, use fabs"),
         ("fmax((float4)0, (int4)0)", "use convert_float4"),
         ("dot((float8)0, (float8)0)", "with up to 4 lanes"),
-        ("select(1.0f, 2.0f, 0.5f)", "must be 'int', not 'float'"),
+        ("select(1.0f, 2.0f, 0.5f)", "must be `int`, not `float`"),
         ("atomic_add((global float*)p, 1.0f)", "loop on atomic_cmpxchg"),
         ("int x; atomic_inc(&x)", "a pointer to global or local memory"),
         ("as_float((char)1)", "use convert_float"),
@@ -177,7 +177,7 @@ fn a_bad_call_is_explained() {
         ("printf(p)", "must be a string literal"),
         ("printf(\"%d %d\", 1)", "more conversions than there are arguments"),
         ("printf(\"%f\", (float4)0)", "%v4hlf"),
-        ("printf(\"%n\", p)", "'%n' is not a conversion"),
+        ("printf(\"%n\", p)", "`%n` is not a conversion"),
         ("printf(\"100%\")", "a percent sign is written %%"),
         ("printf(\"%99999999999d\", 1)", "at most 4095"),
     ] {

@@ -1,6 +1,6 @@
 //! Constant expressions, and the contents of `constant` variables.
 
-use ferry_ir::{BinaryOp, CompareOp, Literal, Scalar};
+use ferry_ir::{BinaryOp, Literal, Scalar};
 
 use super::Checker;
 use crate::error::{Error, Result, fail};
@@ -56,7 +56,9 @@ impl Checker<'_> {
             }
             ExprKind::Compare(op, left, right) => {
                 let (right, left) = (self.evaluate(right)?, self.evaluate(left)?);
-                let truth = |(a, b)| Literal::from_integer(scalar, -i128::from(compare(*op, a, b)));
+                let truth = |(a, b): (Literal, _)| {
+                    Literal::from_integer(scalar, -i128::from(a.compare(*op, b)))
+                };
                 Some(left.into_iter().zip(right).map(truth).collect())
             }
             ExprKind::ShortCircuit { decided_by, left, right } => {
@@ -237,19 +239,4 @@ fn arithmetic(op: BinaryOp, left: Literal, right: Literal) -> Option<Literal> {
         _ => return None,
     };
     Some(Literal::from_float(left.scalar, result))
-}
-
-fn compare(op: CompareOp, left: Literal, right: Literal) -> bool {
-    let order = match (left.as_float(), right.as_float()) {
-        (Some(a), Some(b)) => a.partial_cmp(&b),
-        _ => Some(left.as_integer().cmp(&right.as_integer())),
-    };
-    order.map_or(op == CompareOp::NotEqual, |order| match op {
-        CompareOp::Equal => order.is_eq(),
-        CompareOp::NotEqual => order.is_ne(),
-        CompareOp::Less => order.is_lt(),
-        CompareOp::LessEqual => order.is_le(),
-        CompareOp::Greater => order.is_gt(),
-        CompareOp::GreaterEqual => order.is_ge(),
-    })
 }

@@ -21,7 +21,7 @@ mod vector;
 
 use std::collections::{HashMap, HashSet};
 
-use ferry_ir::{Capabilities, Id, Literal, Module, Scalar};
+use ferry_ir::{Capabilities, Id, Literal, Scalar};
 
 pub use self::harness::{ParsedHarness, sole_definition};
 use self::statement::Jumps;
@@ -63,7 +63,7 @@ pub fn scalar_expression(
     capabilities: &Capabilities,
 ) -> Result<Scalar> {
     let (options, mut warnings) = (Options::default(), Vec::new());
-    let mut types = Module::new(capabilities.size_type()).types;
+    let mut types = ferry_ir::Types::default();
     let mut checker = Checker::new(sources, &options, capabilities, &mut types, &mut warnings);
     checker.scoped(|checker| {
         for &(symbol, scalar) in variables {

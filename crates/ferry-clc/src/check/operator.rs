@@ -206,15 +206,7 @@ impl Checker<'_> {
     }
 
     fn compare(&mut self, op: CompareOp, left: Expr, right: Expr, span: Span) -> Result<Expr> {
-        let operator = match op {
-            CompareOp::Equal => "==",
-            CompareOp::NotEqual => "!=",
-            CompareOp::Less => "<",
-            CompareOp::LessEqual => "<=",
-            CompareOp::Greater => ">",
-            CompareOp::GreaterEqual => ">=",
-        };
-        let (left, right) = self.unify(left, right, operator, span)?;
+        let (left, right) = self.unify(left, right, op.symbol(), span)?;
         let ty = left.ty;
         let kind = ExprKind::Compare(op, Box::new(left), Box::new(right));
         Ok(match ty {

@@ -61,7 +61,16 @@ impl Checker<'_> {
     pub(super) fn dereference(&self, pointer: Expr, span: Span) -> Result<Place> {
         match self.unit.types.pointee(pointer.ty) {
             Some(ty) => Ok(Place { kind: PlaceKind::Dereference(pointer), ty, span }),
-            None => fail(span, format!("`*` needs a pointer, not {}", self.show(pointer.ty))),
+            None => {
+                let error =
+                    Error::new(span, format!("`*` needs a pointer, not {}", self.show(pointer.ty)));
+                let is_number = matches!(pointer.ty, Type::Number(..));
+                Err(if is_number {
+                    error.note("there is no `**`; for a power, use `pow(x, y)`")
+                } else {
+                    error
+                })
+            }
         }
     }
 

@@ -2,7 +2,8 @@
 
 use ferry_ir::{BinaryOp, CompareOp, FunctionBuilder, Op, Scalar, UnaryOp, Value};
 
-use super::function::FunctionLowering;
+use super::function::{FunctionLowering, library_fault};
+use crate::builtins;
 use crate::error::{Result, fail};
 use crate::typed::{Expr, ExprKind, Place, PlaceKind, Update};
 use crate::types::Type;
@@ -60,16 +61,22 @@ impl FunctionLowering<'_, '_, '_> {
             }
         };
         self.at(expr.span);
-        Ok(self.operate(expr, operands))
+        self.operate(expr, operands)
     }
 
-    fn operate(&mut self, expr: &Expr, [a, b]: [Value; 2]) -> Value {
-        match (&expr.kind, expr.ty) {
+    fn operate(&mut self, expr: &Expr, [a, b]: [Value; 2]) -> Result<Value> {
+        Ok(match (&expr.kind, expr.ty) {
             (ExprKind::Convert(from), to) => self.convert(a, from.ty, to),
             (ExprKind::Unary(op, _), _) => {
                 self.each_lane([a], |builder, [a]| builder.unary(*op, a))
             }
             (ExprKind::Swizzle(_, lanes), _) => self.swizzle(a, lanes),
+            (ExprKind::Binary(BinaryOp::Divide, ..), Type::Number(Scalar::F32, lanes))
+                if self.lowering.rounds_correctly =>
+            {
+                let quotient = builtins::rounded_quotient(self, lanes, [a, b]);
+                quotient.map_err(|fault| library_fault(fault, expr.span))?
+            }
             (ExprKind::Binary(op, ..), _) => {
                 self.each_lane([a, b], |builder, [a, b]| builder.binary(*op, a, b))
             }
@@ -82,7 +89,7 @@ impl FunctionLowering<'_, '_, '_> {
             }
             (ExprKind::Compare(op, ..), _) => self.builder.compare(*op, a, b),
             _ => self.builder.offset(a, b),
-        }
+        })
     }
 
     fn other_value(&mut self, expr: &Expr) -> Result<Option<Value>> {
@@ -157,17 +164,9 @@ impl FunctionLowering<'_, '_, '_> {
     }
 
     pub fn zero(&mut self, ty: Type) -> Value {
-        match ty {
-            Type::Number(scalar, lanes) => {
-                let zero = self.builder.integer(scalar, 0);
-                self.splat(zero, lanes)
-            }
-            Type::Event => self.builder.integer(Scalar::U32, 0),
-            _ => {
-                let ty = self.value_type(ty);
-                self.builder.emit(Op::Null, ty)
-            }
-        }
+        let ty = self.value_type(ty);
+        let (builder, types) = self.split();
+        builder.zero(types, ty)
     }
 
     pub fn convert(&mut self, value: Value, from: Type, to: Type) -> Value {

@@ -169,11 +169,12 @@ impl<'a, 'unit, 'output> FunctionLowering<'a, 'unit, 'output> {
     ) -> Result<Option<Value>> {
         let values = self.values(arguments)?;
         self.at(span);
-        call.lower(self, &values).map_err(|fault| {
-            Error::new(span, "Ferry's own code for this function does not compile, which is a bug")
-                .note(fault)
-        })
+        call.lower(self, &values).map_err(|fault| library_fault(fault, span))
     }
+}
+
+pub fn library_fault(fault: String, span: Span) -> Error {
+    Error::new(span, "Ferry's own code for this does not compile, which is a bug").note(fault)
 }
 
 fn undefined<T>(function: &Function, span: Span) -> Result<T> {
@@ -187,6 +188,10 @@ impl builtins::Host for FunctionLowering<'_, '_, '_> {
 
     fn capabilities(&self) -> &Capabilities {
         self.output.capabilities
+    }
+
+    fn rounds_correctly(&self) -> bool {
+        self.lowering.rounds_correctly
     }
 
     fn library_function(

@@ -26,12 +26,13 @@ use crate::types::Type;
 pub fn lower(
     unit: &Unit,
     sources: &Sources,
+    options: &Options,
     capabilities: &Capabilities,
     module: &mut Module,
 ) -> Result<()> {
     let (library, tables) = (HashMap::new(), HashMap::new());
     let mut output = Output { module, capabilities, library, tables, operations: 0 };
-    let mut lowering = UnitLowering::new(unit, Some(sources));
+    let mut lowering = UnitLowering::new(unit, Some(sources), options);
     let functions = || unit.functions.iter().map(|(_, function)| function);
     let kernels = || functions().filter(|function| function.is_kernel && function.body.is_some());
     kernels().try_for_each(|kernel| lowering.kernel(kernel, &mut output))?;
@@ -66,7 +67,7 @@ impl Output<'_> {
         let unit = checked.map_err(describe)?;
         let entry = unit.functions.iter().find(|(_, f)| f.name == name && f.body.is_some());
         let (entry, _) = entry.ok_or_else(|| format!("`{name}` is not defined"))?;
-        let mut lowering = UnitLowering::new(&unit, None);
+        let mut lowering = UnitLowering::new(&unit, None, &options);
         let id = lowering.callee(entry, self.module);
         self.library.insert(function, id);
         lowering.finish(self).map_err(|error| describe(error.into()))?;
@@ -79,6 +80,7 @@ struct UnitLowering<'a> {
     unit: &'a Unit,
     /// `None` for the library, whose code has no location.
     sources: Option<&'a Sources>,
+    rounds_correctly: bool,
     functions: HashMap<Id<Function>, Id<ir::Function>>,
     /// Those of `functions` that are still empty.
     waiting: Vec<Id<Function>>,
@@ -86,9 +88,10 @@ struct UnitLowering<'a> {
 }
 
 impl<'a> UnitLowering<'a> {
-    fn new(unit: &'a Unit, sources: Option<&'a Sources>) -> Self {
+    fn new(unit: &'a Unit, sources: Option<&'a Sources>, options: &Options) -> Self {
         let (functions, constants) = (HashMap::new(), HashMap::new());
-        Self { unit, sources, functions, waiting: Vec::new(), constants }
+        let rounds_correctly = options.rounds_correctly;
+        Self { unit, sources, rounds_correctly, functions, waiting: Vec::new(), constants }
     }
 
     fn location(&self, span: Span) -> Location {

@@ -1,9 +1,12 @@
 //! The expressions of `#if` and `#elif`, evaluated with explicit stacks so that depth is harmless.
 
+use super::define::HAS_INCLUDE;
 use super::{Preprocessor, Result};
 use crate::diagnostic::Diagnostic;
 use crate::lexer::Lexeme;
 use crate::source::Span;
+use crate::syntax::ast::Number;
+use crate::syntax::literal;
 use crate::token::{Punct, TokenKind};
 
 /// An `intmax_t` or a `uintmax_t`.
@@ -92,10 +95,13 @@ impl Preprocessor<'_> {
                     continue;
                 }
                 TokenKind::Identifier(_) if text == "defined" => return self.defined(),
+                TokenKind::Identifier(_) if text == HAS_INCLUDE => {
+                    return Ok(Value::signed(self.has_include(lexeme.span)?.into()));
+                }
                 // `true` is a keyword in OpenCL C; every other name that is left counts as 0.
                 TokenKind::Identifier(_) => Some(Value::signed((text == "true").into())),
-                TokenKind::Number(_) => integer(text),
-                TokenKind::Char(_) => character(text).map(Value::signed),
+                TokenKind::Number(_) => literal::number(text).ok().and_then(integer),
+                TokenKind::Char(_) => literal::character(text).ok().and_then(integer),
                 _ => None,
             };
             return value.ok_or_else(|| self.unexpected(lexeme, "an integer of at most 64 bits"));
@@ -114,7 +120,7 @@ impl Preprocessor<'_> {
                 return Err(self.unexpected(close, "`)`"));
             }
         }
-        Ok(Value::signed(self.lookup(name)?.is_some().into()))
+        Ok(Value::signed(self.is_defined(name)?.into()))
     }
 
     fn unexpected(&self, found: Lexeme, expected: &str) -> Diagnostic {
@@ -218,39 +224,12 @@ fn binary(left: Value, operator: Punct, right: Value, span: Span) -> Value {
     }
 }
 
-fn integer(text: &str) -> Option<Value> {
-    let text = text.to_ascii_lowercase();
-    let number = text.trim_end_matches(['u', 'l']);
-    let suffix = &text[number.len()..];
-    if !["", "u", "l", "ll", "ul", "lu", "ull", "llu"].contains(&suffix) {
-        return None;
+fn integer(number: Number) -> Option<Value> {
+    match number {
+        Number::Integer { value: bits, is_unsigned, .. } => {
+            Some(Value { bits, unsigned: is_unsigned || bits > i64::MAX as u64, fault: None })
+        }
+        Number::Character(code) => Some(Value::signed(code.into())),
+        Number::Float { .. } => None,
     }
-    let (digits, radix) = match number.as_bytes() {
-        [b'0', b'x', ..] => (&number[2..], 16),
-        [b'0', b'b', ..] => (&number[2..], 2),
-        [b'0', ..] => (number, 8),
-        _ => (number, 10),
-    };
-    let bits = u64::from_str_radix(digits, radix).ok()?;
-    Some(Value { bits, unsigned: suffix.contains('u') || bits > i64::MAX as u64, fault: None })
-}
-
-/// The value of a constant of one character. OpenCL's `char` is signed.
-fn character(text: &str) -> Option<i64> {
-    let inside = text.split_once('\'')?.1.strip_suffix('\'')?;
-    let code = match inside.as_bytes() {
-        [plain] => (*plain).into(),
-        [b'\\', b'x', ..] => u32::from_str_radix(&inside[2..], 16).ok()?,
-        [b'\\', b'0'..=b'7', ..] => u32::from_str_radix(&inside[1..], 8).ok()?,
-        // The escapes from `\a` to `\r` are the codes 7 to 13, in this order.
-        [b'\\', letter] => match b"abtnvfr".iter().position(|escape| escape == letter) {
-            Some(place) => 7 + place as u32,
-            None => (*letter).into(),
-        },
-        _ => return None,
-    };
-    if text.starts_with('L') {
-        return Some(code.into());
-    }
-    Some(u8::try_from(code).ok()?.cast_signed().into())
 }

@@ -11,6 +11,9 @@ use crate::options::Define;
 use crate::source::{Span, Symbol};
 use crate::token::{Punct, TokenKind};
 
+/// An operator of `#if`. It counts as defined, which is how programs ask whether it exists.
+pub(super) const HAS_INCLUDE: &str = "__has_include";
+
 #[derive(Default)]
 pub(super) struct Macro {
     pub span: Span,
@@ -82,6 +85,10 @@ impl Preprocessor<'_> {
         let found = self.predefined(name)?.map(Rc::new);
         self.macros.by_name.insert(name, found.clone());
         Ok(found)
+    }
+
+    pub(super) fn is_defined(&mut self, name: Symbol) -> Result<bool> {
+        Ok(self.lookup(name)?.is_some() || self.sources.text(name) == HAS_INCLUDE)
     }
 
     fn predefined(&mut self, name: Symbol) -> Result<Option<Macro>> {

@@ -54,7 +54,7 @@ impl Preprocessor<'_> {
                 if opens_file && directive == Directive::Ifndef {
                     self.input.current.guard = Guard::Macro(name);
                 }
-                let defined = self.lookup(name)?.is_some();
+                let defined = self.is_defined(name)?;
                 self.open_conditional(defined == (directive == Directive::Ifdef), span)?;
             }
             Directive::Elif | Directive::Else | Directive::Endif => {

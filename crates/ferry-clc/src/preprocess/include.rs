@@ -1,4 +1,4 @@
-//! The stack of open files, and `#include`.
+//! The stack of open files, `#include` and `__has_include`.
 
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
@@ -11,6 +11,10 @@ use crate::diagnostic::Diagnostic;
 use crate::lexer::{Lexeme, Lexer};
 use crate::source::{FileId, Sources, Span, Symbol};
 use crate::token::Punct;
+
+/// Those that someone used to C is likely to include.
+const C_HEADERS: [&str; 8] =
+    ["float.h", "limits.h", "math.h", "stdbool.h", "stddef.h", "stdint.h", "stdio.h", "stdlib.h"];
 
 pub(super) struct Input {
     pub current: OpenFile,
@@ -112,7 +116,7 @@ impl Preprocessor<'_> {
         if self.input.includes > MAX_INCLUDES {
             return Err(past_limit(span, "include count", MAX_INCLUDES, "directives"));
         }
-        let file = self.find(&header, span)?;
+        let file = self.find(&header, span)?.ok_or_else(|| self.not_found(&header, span))?;
         let guarded = match self.input.guards.get(&file) {
             Some(&guard) => self.lookup(guard)?.is_some(),
             None => false,
@@ -148,46 +152,85 @@ impl Preprocessor<'_> {
         }
         let span = line.first().map_or(directive, |first| first.span);
         let line = self.expand_line(line, directive)?;
-        let length = match line.first() {
-            Some(first) if first.is(Punct::Lt) => line.iter().position(|l| l.is(Punct::Gt)),
-            first => first.map(|_| 0),
-        };
-        let (name, extra) = line.split_at(length.map_or(0, |last| last + 1));
-        let header = self.join(name)?;
-        if !matches!(header.as_bytes(), [b'"', .., b'"'] | [b'<', .., b'>']) {
-            return Err(Diagnostic::error(
-                span,
-                "`#include` needs \"a file name\" or <a file name>",
-            ));
-        }
+        let (header, extra) = self.split_header_name(&line, "`#include`", span)?;
         self.warn_of_extra(extra);
         Ok((header, span))
     }
 
-    fn find(&mut self, header: &str, span: Span) -> Result<FileId> {
-        let name = &header[1..header.len() - 1];
-        if name.is_empty() {
+    /// The name that some tokens begin with, and the tokens after it.
+    fn split_header_name<'l>(
+        &mut self,
+        lexemes: &'l [Lexeme],
+        user: &str,
+        span: Span,
+    ) -> Result<(String, &'l [Lexeme])> {
+        let last = match lexemes.first() {
+            Some(first) if first.is(Punct::Lt) => lexemes.iter().position(|l| l.is(Punct::Gt)),
+            first => first.map(|_| 0),
+        };
+        let (name, rest) = lexemes.split_at(last.map_or(0, |last| last + 1));
+        let header = self.join(name)?;
+        if !matches!(header.as_bytes(), [b'"', .., b'"'] | [b'<', .., b'>']) {
+            let message = format!("{user} needs \"a file name\" or <a file name>");
+            return Err(Diagnostic::error(span, message));
+        }
+        Ok((header, rest))
+    }
+
+    /// Reads the `(...)` that follows `__has_include`, and tells whether that file exists.
+    pub(super) fn has_include(&mut self, span: Span) -> Result<bool> {
+        let malformed = || Diagnostic::error(span, "`__has_include` takes one file name in ()");
+        if !self.next_expanded()?.is(Punct::LParen) {
+            return Err(malformed());
+        }
+        let mut operand: Vec<Lexeme> = Vec::new();
+        loop {
+            // The words of a name in <> are no macros.
+            let is_in_name = operand.first().is_some_and(|first| first.is(Punct::Lt));
+            match if is_in_name { self.next_unexpanded()? } else { self.next_expanded()? } {
+                lexeme if lexeme.is_end() => return Err(malformed()),
+                lexeme if lexeme.is(Punct::RParen) => break,
+                lexeme => operand.push(lexeme),
+            }
+        }
+        match self.split_header_name(&operand, "`__has_include`", span)? {
+            (header, []) => Ok(self.find(&header, span)?.is_some()),
+            _ => Err(malformed()),
+        }
+    }
+
+    fn find(&mut self, header: &str, span: Span) -> Result<Option<FileId>> {
+        if bare_name(header).is_empty() {
             return Err(Diagnostic::error(span, "the file name is empty"));
+        }
+        self.candidates(header)
+            .iter()
+            .find_map(|path| self.load(path, span).transpose())
+            .transpose()
+    }
+
+    /// The paths at which a header is looked for, in order.
+    fn candidates(&self, header: &str) -> Vec<String> {
+        let name = bare_name(header);
+        if Path::new(name).is_absolute() {
+            return vec![name.to_owned()];
         }
         let includer = Path::new(self.sources.path(self.input.current.id));
         let beside = header.starts_with('"').then(|| includer.parent().unwrap_or(Path::new("")));
         let folders = beside.into_iter().chain(self.environment.include_dirs.iter().map(Path::new));
-        let candidates: Vec<String> = if Path::new(name).is_absolute() {
-            vec![name.to_owned()]
-        } else {
-            folders.map(|folder| folder.join(name).to_string_lossy().into_owned()).collect()
-        };
-        for path in &candidates {
-            if let Some(file) = self.load(path, span)? {
-                return Ok(file);
+        folders.map(|folder| folder.join(name).to_string_lossy().into_owned()).collect()
+    }
+
+    fn not_found(&self, header: &str, span: Span) -> Diagnostic {
+        let note = match self.candidates(header).as_slice() {
+            _ if C_HEADERS.contains(&bare_name(header)) => {
+                "OpenCL C has no C library, and its built-in functions need no header".to_owned()
             }
-        }
-        let note = match candidates.as_slice() {
             [] => "a name in <> is looked for only in the folders given with -I".to_owned(),
             tried => format!("tried {}; -I adds a folder to search", tried.join(", ")),
         };
-        Err(Diagnostic::error(span, format!("cannot find the included file `{name}`"))
-            .with_note(note))
+        let message = format!("cannot find the included file `{}`", bare_name(header));
+        Diagnostic::error(span, message).with_note(note)
     }
 
     fn load(&mut self, path: &str, span: Span) -> Result<Option<FileId>> {
@@ -212,4 +255,9 @@ impl Preprocessor<'_> {
         let base_name = Path::new(self.sources.path(file)).file_name();
         (base_name.map(ToOwned::to_owned), self.sources.contents(file).0)
     }
+}
+
+/// Without its `""` or `<>`.
+fn bare_name(header: &str) -> &str {
+    &header[1..header.len() - 1]
 }

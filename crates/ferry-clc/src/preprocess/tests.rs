@@ -255,6 +255,19 @@ fn includes_look_beside_the_includer_first() {
 }
 
 #[test]
+fn has_include_looks_where_include_does() {
+    let holds = |test: &str| {
+        let source = format!("#define H <b.h>\n#define b c\n#if {test}\n1\n#endif");
+        run_with(&source, &[("src/a.h", "#error read"), ("lib/b.h", "")], &[]).text() == "1"
+    };
+    assert!(holds("defined __has_include && __has_include(\"a.h\") && __has_include(<b.h>)"));
+    assert!(holds("__has_include(H)") && !holds("__has_include(<a.h>)"));
+    gives("#ifdef __has_include\nx\n#endif", "x");
+    fails("#if __has_include(a.h)\n#endif", "needs \"a file name\"");
+    fails("#if __has_include(\"a.h\"\n#endif", "takes one file name");
+}
+
+#[test]
 fn guards_and_once_hold_only_where_they_should() {
     let twice = |text, between| {
         let source = format!("#include \"a.h\"\n{between}\n#include \"a.h\"\n#include <a.h>");
@@ -342,45 +355,12 @@ fn refuses_runaway_programs_on_a_small_stack() {
 
 #[test]
 fn random_token_soup_ends_in_tokens_or_a_placed_error() {
+    #[rustfmt::skip]
     let pieces = [
-        "\n#define F(a,...) ",
-        "\n#define A ",
-        "\n#define B(a) ",
-        "\n#if ",
-        "\n#else",
-        "\n#endif\n",
-        "\n#line 3 ",
-        "\n#pragma unroll ",
-        "\n#include ",
-        "\n",
-        "\n",
-        "\r",
-        "\\\n",
-        "F",
-        "F(",
-        "A ",
-        "B(",
-        "a ",
-        "__VA_ARGS__",
-        "(",
-        ")",
-        ")",
-        ",",
-        "##",
-        "#",
-        "1",
-        "\"é\"",
-        "'",
-        "/*",
-        "*/",
-        "?",
-        ":",
-        "<",
-        ">",
-        "defined ",
-        "_Pragma(",
-        "\\",
-        "__LINE__ ",
+        "\n#define F(a,...) ", "\n#define A ", "\n#define B(a) ", "\n#if ", "\n#else", "\n#endif\n",
+        "\n#line 3 ", "\n#pragma unroll ", "\n#include ", "\n", "\n", "\r", "\\\n", "F", "F(", "A ",
+        "B(", "a ", "__VA_ARGS__", "(", ")", ")", ",", "##", "#", "1", "\"é\"", "'", "/*", "*/",
+        "?", ":", "<", ">", "defined ", "_Pragma(", "\\", "__LINE__ ", "__has_include(",
     ];
     let mut state = 1_u64;
     let mut below = |bound: usize| {

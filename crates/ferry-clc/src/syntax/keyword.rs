@@ -145,15 +145,7 @@ impl BuiltinType {
 
     fn parse_number(name: &str) -> Option<Self> {
         let element = name.trim_end_matches(|c: char| c.is_ascii_digit());
-        let lanes = match &name[element.len()..] {
-            "" => 1,
-            "2" => 2,
-            "3" => 3,
-            "4" => 4,
-            "8" => 8,
-            "16" => 16,
-            _ => return None,
-        };
+        let lanes = builtins::parse_lanes(&name[element.len()..])?;
         if element == "half" {
             return Some(Self::Half(lanes));
         }

@@ -4,8 +4,9 @@ pub mod ast;
 mod declaration;
 mod expression;
 mod keyword;
-mod literal;
+pub mod literal;
 pub mod pragma;
+mod specifier;
 mod statement;
 
 pub use keyword::BuiltinType;

@@ -107,8 +107,9 @@ impl Parser<'_> {
     }
 
     fn declaration_or_expression(&mut self) -> Result<StatementKind> {
-        // Two names in a row can only be a declaration, whose type is unknown.
-        let is_two_names = self.name_at(0).is_some() && self.name_at(1).is_some();
+        // A name before another, or before a type, can only be a declaration, whose type is unknown.
+        let is_two_names =
+            self.name_at(0).is_some() && (self.name_at(1).is_some() || self.starts_type(1));
         if self.starts_type(0) || is_two_names || self.keyword() == Some(Keyword::StaticAssert) {
             return Ok(StatementKind::Declaration(Box::new(self.declaration()?)));
         }

@@ -3,6 +3,7 @@
 mod functions;
 mod inputs;
 mod real;
+mod rounding;
 
 use ferry::{Backend, Buffer, Device, Program, args};
 
