@@ -91,6 +91,29 @@ pub trait Device: Send + Sync {
         None
     }
 
+    /// Where other libraries in the process find the memory, if they can.
+    fn address(&self, _memory: &Handle) -> Option<u64> {
+        None
+    }
+
+    /// Another library's memory, if the device can use that. It keeps `owner`, and is never zeroed.
+    ///
+    /// # Safety
+    /// While `owner` lives, the device can read and write each of the `bytes` that work reaches.
+    unsafe fn adopt(
+        &self,
+        _address: u64,
+        _bytes: u64,
+        _owner: Box<dyn Any + Send + Sync>,
+    ) -> Option<Handle> {
+        None
+    }
+
+    /// Waits for the work that other libraries in the process have given to the device.
+    fn wait_for_others(&self) -> Result<()> {
+        Ok(())
+    }
+
     /// Copies from the host, and returns when work submitted later to any stream will see it.
     ///
     /// # Safety

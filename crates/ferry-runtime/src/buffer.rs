@@ -199,12 +199,13 @@ impl Storage {
     }
 
     /// Runs `transfer` on this thread, in its turn among the commands that use the block.
-    fn access_now(&self, access: Access, transfer: impl FnOnce() -> Result<()>) -> Result<()> {
+    pub fn access_now(&self, access: Access, transfer: impl FnOnce() -> Result<()>) -> Result<()> {
         let context = self.device.context()?;
         let event = Event::of_call();
         let _promise = event.status().promise();
         event.wait_for(&memory::claim(&[(&self.block, access)], &event))?;
         context.require_not_lost()?;
+        self.block.sharers.wait()?;
         let name = if access == Access::Read { "read" } else { "write" };
         event.status().report().and_then(|()| trace::on_this_thread("transfer", name, transfer))
     }
@@ -220,6 +221,8 @@ impl Storage {
 impl Drop for Storage {
     fn drop(&mut self) {
         match self.device.context() {
+            // Its commands all ended before their calls returned.
+            Ok(_) if self.block.is_foreign => {}
             Ok(context) => context.pool.give_back(&self.device, self.block.clone()),
             // In a forked child, the memory is the parent's to free.
             Err(_) => std::mem::forget(self.block.clone()),

@@ -11,12 +11,16 @@ use smallvec::SmallVec;
 use crate::error::{Error, Result};
 use crate::event::Event;
 use crate::lock;
+use crate::sharing::Sharers;
 use crate::timeline::Timeline;
 
 /// One allocation. It outlives any one buffer, and takes its unfinished uses into the pool.
 pub(crate) struct Block {
     pub memory: ferry_hal::Handle,
     pub capacity: u64,
+    /// It is another library's, and never enters the pool.
+    pub is_foreign: bool,
+    pub sharers: Sharers,
     version: AtomicU64,
     uses: Mutex<Uses>,
 }
@@ -55,12 +59,17 @@ impl Block {
     pub fn new(memory: ferry_hal::Handle, capacity: u64) -> Self {
         static BLOCKS: AtomicU64 = AtomicU64::new(0);
         let version = AtomicU64::new(BLOCKS.fetch_add(1 << 32, Ordering::Relaxed));
-        Self { memory, capacity, version, uses: Mutex::default() }
+        let sharers = Sharers::default();
+        Self { memory, capacity, is_foreign: false, sharers, version, uses: Mutex::default() }
     }
 
     /// Differs from other blocks', and changes with each command that may write this one.
     pub fn version(&self) -> u64 {
-        self.version.load(Ordering::Relaxed)
+        match self.sharers.are_present() {
+            // They may have written it at any time.
+            true => self.version.fetch_add(1, Ordering::Relaxed),
+            false => self.version.load(Ordering::Relaxed),
+        }
     }
 
     /// Whether a command that uses it is held up in a queue that gives way to others.

@@ -1,4 +1,4 @@
-//! What Ferry's own algorithms need of the runtime beyond the public API.
+//! What Ferry's own algorithms and bindings need of the runtime beyond the public API.
 
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Weak};
@@ -19,9 +19,11 @@ use crate::event::Event;
 pub use crate::form::{Form, forcing, form};
 use crate::grid::Grid;
 pub use crate::harness::{Signature, in_harness, only_for, signature};
+pub use crate::interruption::interruptibly;
 use crate::pool::{MAILBOX_BYTES, Reuse};
 use crate::priority::Priority;
 use crate::queue::Queue;
+pub use crate::sharing::{Loan, adopt, is_shared};
 pub use crate::tagged::with_tagged_words;
 
 pub fn error(kind: ErrorKind, message: impl Into<String>) -> Error {
@@ -84,9 +86,13 @@ pub fn overlaps<T: Element, U: Element>(a: &Buffer<T>, b: &Buffer<U>) -> bool {
 }
 
 /// Has `reader` settled, on the writer's thread, before the next command or call that may write
-/// any of the buffer's memory.
+/// any of the buffer's memory; or at once, if another library could.
 pub fn settle_before_writes<T: Element>(buffer: &Buffer<T>, reader: Weak<dyn Deferred>) {
-    buffer.storage().deferred.add(reader);
+    let storage = buffer.storage();
+    storage.deferred.add(reader);
+    if storage.block.sharers.are_present() {
+        storage.deferred.settle();
+    }
 }
 
 /// Whether a group may wait for one that has already started.

@@ -1,5 +1,6 @@
 //! Buffers on the heap, within what the machine has.
 
+use std::any::Any;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -20,9 +21,9 @@ impl Budget {
     }
 }
 
-pub(super) struct Memory {
-    bytes: AlignedBytes,
-    budget: Arc<Budget>,
+pub(super) enum Memory {
+    Own { bytes: AlignedBytes, budget: Arc<Budget> },
+    Foreign { address: u64, size: u64, _owner: Box<dyn Any + Send + Sync> },
 }
 
 impl Memory {
@@ -33,11 +34,17 @@ impl Memory {
         if bytes.is_none() {
             budget.0.fetch_add(size, Ordering::Relaxed);
         }
-        Some(Self { bytes: bytes?, budget: Arc::clone(budget) })
+        Some(Self::Own { bytes: bytes?, budget: Arc::clone(budget) })
     }
 
     pub fn range(&self, offset: u64, length: u64) -> *mut u8 {
-        self.bytes.range(offset, length)
+        match self {
+            Self::Own { bytes, .. } => bytes.range(offset, length),
+            Self::Foreign { address, size, .. } => {
+                assert!(offset.saturating_add(length) <= *size, "a range lies outside its memory");
+                std::ptr::with_exposed_provenance_mut((address + offset) as usize)
+            }
+        }
     }
 
     /// # Safety
@@ -60,6 +67,8 @@ impl Memory {
 
 impl Drop for Memory {
     fn drop(&mut self) {
-        self.budget.0.fetch_add(self.bytes.size(), Ordering::Relaxed);
+        if let Self::Own { bytes, budget } = self {
+            budget.0.fetch_add(bytes.size(), Ordering::Relaxed);
+        }
     }
 }

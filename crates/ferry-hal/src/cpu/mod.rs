@@ -6,6 +6,7 @@ mod stream;
 mod tests;
 mod workers;
 
+use std::any::Any;
 use std::fmt::Write;
 use std::sync::Arc;
 
@@ -133,6 +134,19 @@ impl Cpu {
 impl Device for Cpu {
     fn allocate(&self, bytes: u64) -> Result<Handle> {
         Ok(Handle::new(Memory::new(&self.budget, bytes).ok_or(Error::OutOfMemory)?))
+    }
+
+    fn address(&self, memory: &Handle) -> Option<u64> {
+        Some(memory.get::<Memory>().range(0, 0).expose_provenance() as u64)
+    }
+
+    unsafe fn adopt(
+        &self,
+        address: u64,
+        size: u64,
+        _owner: Box<dyn Any + Send + Sync>,
+    ) -> Option<Handle> {
+        Some(Handle::new(Memory::Foreign { address, size, _owner }))
     }
 
     unsafe fn write(&self, memory: &Handle, offset: u64, data: &[u8]) -> Result<()> {

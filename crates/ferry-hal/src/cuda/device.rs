@@ -1,12 +1,13 @@
 //! An open CUDA device, and its memory.
 
+use std::any::Any;
 use std::ffi::c_void;
 use std::sync::Arc;
 
 use cudarc::driver::sys;
 use ferry_ir::Module;
 
-use super::driver::{Context, Owned, query};
+use super::driver::{Context, Owned, check, query};
 use super::link::CudaLink;
 use super::nvrtc::{Nvrtc, Target};
 use super::program::{Compiler, CudaKernel};
@@ -44,11 +45,17 @@ enum Memory {
     OnDevice(Owned<sys::CUdeviceptr>),
     /// With the address at which the device reaches it.
     OnHost(Owned<*mut c_void>, sys::CUdeviceptr),
+    Foreign {
+        start: sys::CUdeviceptr,
+        _owner: Box<dyn Any + Send + Sync>,
+    },
 }
 
 pub fn address(memory: &Handle, offset: u64) -> sys::CUdeviceptr {
     match memory.get() {
-        Memory::OnDevice(Owned { raw: start, .. }) | Memory::OnHost(_, start) => start + offset,
+        Memory::OnDevice(Owned { raw: start, .. })
+        | Memory::OnHost(_, start)
+        | Memory::Foreign { start, .. } => start + offset,
     }
 }
 
@@ -73,6 +80,25 @@ impl Device for CudaDevice {
 
     fn allocate_pinned(&self, bytes: usize) -> Option<Result<HostMemory>> {
         Some(self.transfers.pin(bytes))
+    }
+
+    fn address(&self, memory: &Handle) -> Option<u64> {
+        Some(address(memory, 0))
+    }
+
+    unsafe fn adopt(
+        &self,
+        start: u64,
+        _: u64,
+        _owner: Box<dyn Any + Send + Sync>,
+    ) -> Option<Handle> {
+        Some(Handle::new(Memory::Foreign { start, _owner }))
+    }
+
+    /// They share the primary context, and may use any of its streams.
+    fn wait_for_others(&self) -> Result<()> {
+        // SAFETY: the context is current.
+        self.context.enter(|| check(unsafe { sys::cuCtxSynchronize() }))
     }
 
     unsafe fn write(&self, memory: &Handle, offset: u64, data: &[u8]) -> Result<()> {

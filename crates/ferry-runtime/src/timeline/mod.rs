@@ -141,13 +141,23 @@ impl Timeline {
     }
 
     /// Runs `work` after the earlier commands of this queue, and after those of any queue whose use
-    /// of the claimed blocks conflicts with its own.
-    pub fn submit(
+    /// of the claimed blocks conflicts with its own. If another library shares one, it waits.
+    pub fn submit(self: &Arc<Self>, claims: &[Claim<'_>], work: Work<impl Draft>) -> Result<Event> {
+        process::require_original()?;
+        claims.iter().try_for_each(|(block, _)| block.sharers.wait())?;
+        let event = self.enqueue(claims, work)?;
+        if claims.iter().any(|(block, _)| block.sharers.are_present()) {
+            event.wait_quietly()?;
+            event.status().report()?;
+        }
+        Ok(event)
+    }
+
+    fn enqueue(
         self: &Arc<Self>,
         claims: &[Claim<'_>],
         mut work: Work<impl Draft>,
     ) -> Result<Event> {
-        process::require_original()?;
         let mut state = lock(&self.state);
         state.enqueued += 1;
         let number = state.enqueued;
@@ -219,6 +229,30 @@ impl Timeline {
         self.progressed.notify_all();
         self.worker_is_wanted.notify_all();
         self.seat.interrupt();
+    }
+
+    /// Cancels the commands up to `number`, and those of other queues that they wait for.
+    fn cancel_with_causes(self: &Arc<Self>, number: u64) {
+        let mut wanted = vec![(self.clone(), number)];
+        let mut done: Vec<(Arc<Self>, u64)> = Vec::new();
+        while let Some((queue, number)) = wanted.pop() {
+            if done.iter().any(|(other, up_to)| Arc::ptr_eq(other, &queue) && *up_to >= number) {
+                continue;
+            }
+            let state = lock(&queue.state);
+            let commands = state.backlog.iter().take_while(|command| {
+                command.event.in_queue().is_some_and(|(_, own)| own <= number)
+            });
+            let causes = commands.flat_map(|command| {
+                command.dependencies.iter().map(|earlier| &earlier.event).chain(&command.conditions)
+            });
+            let current = state.blocked_on.iter().filter(|_| state.issued < number);
+            let places = causes.chain(current).filter_map(Event::in_queue);
+            wanted.extend(places.map(|(other, number)| (other.clone(), number)));
+            drop(state);
+            queue.cancel(0..=number);
+            done.push((queue, number));
+        }
     }
 
     /// Runs at `priority` or above until this command is over. Gives what the queue is waiting

@@ -12,7 +12,7 @@ use super::{State, Timeline};
 use crate::callbacks::Watcher;
 use crate::error::{Error, Result};
 use crate::status::Status;
-use crate::{lock, process};
+use crate::{interruption, lock, process};
 
 /// What ends a wait before the command is out of the way.
 #[derive(Clone, Copy, Default)]
@@ -54,14 +54,15 @@ impl Timeline {
                 continue;
             }
             state.awaited = Some(state.awaited.map_or(number, |other| other.min(number)));
-            state = match left {
+            state = match interruption::longest_sleep(left) {
                 None => self.progressed.wait(state).unwrap_or_else(PoisonError::into_inner),
                 Some(left) if left.is_zero() => return Ok(false),
-                Some(left) => {
-                    self.progressed
-                        .wait_timeout(state, left)
-                        .unwrap_or_else(PoisonError::into_inner)
-                        .0
+                Some(nap) => {
+                    drop(self.progressed.wait_timeout(state, nap));
+                    if !is_over() && interruption::is_wanted() {
+                        self.cancel_with_causes(number);
+                    }
+                    lock(&self.state)
                 }
             };
         }
