@@ -1,4 +1,6 @@
-//! Times the same calls from another language and from Rust, and a C program's first result.
+//! Times the same calls from C and from Rust, a C program's first result, and calls from Python.
+
+mod python;
 
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
@@ -23,6 +25,7 @@ const TURNS: u32 = 21;
 type Call<'a> = &'a dyn Fn() -> ferry::Result<()>;
 
 pub fn run(devices: &[Device], report: &mut Report) -> Result<()> {
+    python::run(devices, report)?;
     let scratch = tempfile::tempdir()?;
     let Some(from_c) = build_c_program(scratch.path(), report)? else { return Ok(()) };
     for device in devices {
@@ -90,8 +93,8 @@ fn build_c_program(folder: &Path, report: &mut Report) -> Result<Option<PathBuf>
         return Ok(None);
     }
     std::fs::copy(library, folder.join("libferry.so.0"))?;
-    std::fs::write(folder.join("ferry.h"), include_str!("../../include/ferry.h"))?;
-    std::fs::write(folder.join("calls.c"), include_str!("../peers/calls.c"))?;
+    std::fs::write(folder.join("ferry.h"), include_str!("../../../include/ferry.h"))?;
+    std::fs::write(folder.join("calls.c"), include_str!("../../peers/calls.c"))?;
     let arguments = ["-O2", "-I.", "calls.c", "libferry.so.0", "-Wl,-rpath,$ORIGIN", "-o", "calls"];
     match Command::new("cc").args(arguments).current_dir(folder).status()? {
         status if status.success() => Ok(Some(folder.join("calls"))),

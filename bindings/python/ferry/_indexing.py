@@ -1,0 +1,103 @@
+"""Reading and writing `a[key]`."""
+
+import contextlib
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from . import _creation, _dtypes, _elementwise
+from ._array import Array
+from ._errors import ArgumentError
+from ._layout import Shape
+from ._native import Elements
+
+
+def get(a: Array, key: Any) -> Any:
+    index = _index_array(a, key)
+    if index is None:
+        parts = key if isinstance(key, tuple) else (key,)
+        layout = a._laid_out().select(parts)
+        if layout.shape or any(part is Ellipsis for part in parts):
+            return a._view(layout)
+        return a._scalar(a._elements.get(layout.offset))
+    if index._is_bool:
+        return a._like(a._flat().filter(index._flat()))
+    return take(a, index)
+
+
+def put(a: Array, key: Any, value: Any) -> None:
+    index = _index_array(a, key)
+    if index is None:
+        target = a._view(a._laid_out().select(key if isinstance(key, tuple) else (key,)))
+        if np.isscalar(value) and target._layout is None:
+            target._elements.fill(_dtypes.typed(value, a.dtype))
+        else:
+            target._store(_values(a, value, target.shape))
+    elif index._is_bool and np.isscalar(value):
+        a._store(index._flat().select(_dtypes.typed(value, a.dtype), a._flat()))
+    else:
+        index = flatnonzero(index) if index._is_bool else index
+        values, positions = _values(a, value, index.shape), _positions(index, a)
+        with a._changing() as flat, _bad_index():
+            flat.scatter(positions, values)
+
+
+def take(a: Any, indices: Any) -> Array:
+    """A copy of the elements at these places in row order. A negative one counts from the end."""
+    source, index = _creation.together(a, indices)
+    flat, positions = source._flat(), _positions(index, source)
+    with _bad_index():
+        return source._like(flat.gather(positions), index.shape)
+
+
+def flatnonzero(a: Any) -> Array:
+    """The places, in row order, of the elements that are not zero."""
+    mask = _creation.asarray(a)
+    places = _creation.arange(mask.size, device=mask.queue)
+    return places._like(places._elements.filter(mask._flat()))
+
+
+def _index_array(a: Array, key: Any) -> Array | None:
+    """None for a key of integers and slices."""
+    if isinstance(key, tuple) and len(key) == 1:
+        key = key[0]
+    if not isinstance(key, Array | list | range) and not (isinstance(key, np.ndarray) and key.ndim):
+        return None
+    is_blank = isinstance(key, list | range) and not key
+    index = _creation.beside(key, a.queue, np.int64 if is_blank else None)
+    if index._is_bool and index.shape != a.shape:
+        raise IndexError(f"a mask of shape {index.shape} does not fit an array of shape {a.shape}")
+    if not index._is_bool and a.ndim != 1:
+        raise IndexError(f"an array of indices needs one dimension to index, and got {a.shape}")
+    return index
+
+
+def _positions(index: Array, a: Array) -> Elements:
+    if index.dtype.kind not in "iu" and index.size:
+        raise IndexError(f"indices are integers, and got {index.dtype}")
+    if index.device != a.device:
+        raise ValueError(f"the array is on {a.device}, and the indices on {index.device}")
+    if index.dtype.kind == "u":
+        return index._flat()
+    wide = index.astype(np.int64)
+    # One that is out of bounds stays as it is, for the message.
+    return _elementwise.where((wide < 0) & (wide >= -a.size), wide + a.size, wide)._flat()
+
+
+def _values(a: Array, value: Any, shape: Shape) -> Elements:
+    values = _creation.beside(value, a.queue, a.dtype)
+    if values.device != a.device:
+        raise ValueError(f"the array is on {a.device}, and the values on {values.device}")
+    if np.broadcast_shapes(values.shape, shape) != shape:
+        raise ValueError(f"cannot assign an array of shape {values.shape} to one of {shape}")
+    return _elementwise.spread(values, shape)
+
+
+@contextlib.contextmanager
+def _bad_index() -> Iterator[None]:
+    """For a call whose other arguments have been checked."""
+    try:
+        yield
+    except ArgumentError as error:
+        raise IndexError(str(error)) from None

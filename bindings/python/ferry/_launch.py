@@ -1,0 +1,90 @@
+"""A launch, with the copies that its arguments need before and after."""
+
+from typing import Any
+
+import numpy as np
+
+from . import _arguments, _creation, _dlpack, _native
+from ._arguments import Parameter
+from ._array import Array
+from ._buffer import Buffer
+from ._native import Elements, Local
+from ._queue import Queue
+
+
+def launch(
+    kernel: _native.Kernel,
+    queue: _native.Queue,
+    grid: int | _native.Grid,
+    parameters: tuple[Parameter, ...],
+    given: list[Any],
+) -> _native.Event:
+    copies: _Copies | None = None
+    arguments: list[Any] = []
+    for parameter, argument in zip(parameters, given, strict=True):
+        if parameter.kind == "value":
+            arguments.append(_arguments.value(parameter, argument))
+        elif parameter.kind == "local":
+            if not isinstance(argument, Local):
+                raise TypeError(f"parameter `local {parameter}` takes a ferry.Local(elements)")
+            arguments.append(argument)
+        elif isinstance(argument, Buffer) or (type(argument) is Array and not argument._layout):
+            _arguments.require_fit(parameter, argument.dtype, argument._shape)
+            arguments.append(argument._elements)
+        elif argument is None:
+            arguments.append(None)
+        else:
+            copies = copies or _Copies(queue)
+            arguments.append(copies.add(parameter, argument))
+    event = kernel.launch(queue, grid, arguments)
+    if copies:
+        copies.write_back(event)
+    return event
+
+
+class _Copies:
+    """Of the host's data, and of views that are not in row order."""
+
+    def __init__(self, queue: _native.Queue) -> None:
+        self._queue = Queue._of(queue)
+        # By the argument's id, so that one which is given twice is one buffer.
+        self._made: dict[int, Array | Buffer] = {}
+        self._written: dict[int, Any] = {}
+
+    def add(self, parameter: Parameter, given: Any) -> Elements:
+        key = id(given)
+        if isinstance(given, Array) or _dlpack.is_on_cuda(given):
+            given = _creation.asarray(given)
+            _arguments.require_fit(parameter, given.dtype, given.shape)
+            if given._layout is None:
+                return given._elements  # type: ignore[no-any-return]
+            copy: Array | Buffer = given.copy()
+        else:
+            host = _arguments.host_elements(parameter, given)
+            if not parameter.read_only:
+                self._require_writable(parameter, given)
+            copy = Buffer(host, device=self._queue)
+        # Two parameters may have converted one list to different types.
+        if not isinstance(given, list | tuple | range):
+            copy = self._made.setdefault(key, copy)
+        if not parameter.read_only:
+            self._written[key] = given
+        return copy._elements
+
+    def _require_writable(self, parameter: Parameter, given: Any) -> None:
+        if not isinstance(given, np.ndarray) or not given.flags.writeable:
+            raise TypeError(
+                f"the kernel may write to `{parameter}`, so it takes a ferry.Array or a writable "
+                "NumPy array; if it does not, declare it const"
+            )
+        others = (a for a in self._written.values() if isinstance(a, np.ndarray) and a is not given)
+        if any(np.shares_memory(other, given) for other in others):
+            raise ValueError(
+                f"the NumPy array for `{parameter}` overlaps another that the kernel may write"
+            )
+
+    def write_back(self, event: _native.Event) -> None:
+        if self._written:
+            event.wait(None)
+        for key, original in self._written.items():
+            original[...] = self._made[key]
