@@ -93,7 +93,7 @@ impl Executable {
 
     /// Takes an argument for each parameter. `None` if there is no memory to hold them.
     pub fn launch<'a>(
-        self: &Arc<Self>,
+        &self,
         local_size: [u32; 3],
         arguments: impl ExactSizeIterator<Item = Argument<'a>>,
     ) -> Option<Launch> {
@@ -121,27 +121,34 @@ impl Executable {
             assert_eq!(bytes.len() as u64, place.size);
             block.write(place.offset, bytes);
         }
-        let frames = if layout.has_barriers { items } else { 1 };
-        let frames_offset = scratch.place(frames * layout.frame.size, layout.frame.align);
+        let frames_offset = scratch.place(0, layout.frames_align());
         let (library, constants) = (library::TABLE.as_ptr(), self.constants.bytes.start());
         let header = Header { library, constants, frames_offset, local_size };
         // SAFETY: the layout keeps aligned room for a header at the start of the block.
         unsafe { block.start().cast::<Header>().write(header) };
-        Some(Launch { executable: Arc::clone(self), block, scratch, frames_offset, local_size })
+        Some(Launch { block, frames: scratch, local_size })
     }
 }
 
 /// A kernel with its arguments. Any number of threads can run its groups at once.
 pub struct Launch {
-    executable: Arc<Executable>,
     block: AlignedBytes,
-    scratch: Region,
-    frames_offset: u64,
+    /// The scratch area, up to where the frames start.
+    frames: Region,
     local_size: [u32; 3],
 }
 
-/// The local and private memory of whichever group a thread is running.
-pub struct Scratch(AlignedBytes);
+/// The local and private memory of whichever group a thread is running, and the code for it.
+pub struct Scratch {
+    executable: Arc<Executable>,
+    bytes: AlignedBytes,
+}
+
+impl Scratch {
+    pub fn is_for(&self, executable: &Arc<Executable>) -> bool {
+        Arc::ptr_eq(&self.executable, executable)
+    }
+}
 
 /// Two items of one group that have parted ways: each one's local id, and the barrier that it waits
 /// at, unless it has returned.
@@ -150,34 +157,45 @@ pub struct DivergentBarrier(pub [([u32; 3], Option<Location>); 2]);
 
 impl Launch {
     /// `None` if there is no memory for it.
-    pub fn scratch(&self) -> Option<Scratch> {
-        AlignedBytes::new(self.scratch.size, self.scratch.align).map(Scratch)
+    pub fn scratch(&self, executable: &Arc<Executable>) -> Option<Scratch> {
+        let layout = &executable.layout;
+        let frames = if layout.has_barriers { self.first_items(layout).len() as u64 } else { 1 };
+        let size = self.frames.size.saturating_add(frames * layout.frame_step);
+        let bytes = AlignedBytes::new(size, self.frames.align)?;
+        Some(Scratch { executable: Arc::clone(executable), bytes })
+    }
+
+    /// The local id of each item, or of each gang's first, in the order of their frames.
+    fn first_items(&self, layout: &Layout) -> impl ExactSizeIterator<Item = [u32; 3]> + use<> {
+        let ([width, height, depth], items) = (self.local_size, layout.gang_items);
+        let row = width.div_ceil(items);
+        (0..row * height * depth)
+            .map(move |n| [n % row * items, n / row % height, n / row / height])
     }
 
     /// # Safety
-    /// This launch made the scratch area, the arguments' pointers are still valid, and the kernel
-    /// stays inside its objects.
+    /// This launch made the scratch area, for code of its own kernel that takes its local size. The
+    /// arguments' pointers are still valid, and the kernel stays inside its objects.
     pub unsafe fn run_group(
         &self,
         scratch: &mut Scratch,
         [x, y, z]: [u32; 3],
     ) -> Result<(), DivergentBarrier> {
-        let entry = self.executable.code.entry.expect("the code is loaded");
+        let entry = scratch.executable.code.entry.expect("the code is loaded");
         // SAFETY: the block and the scratch area have the layout that the code was made for, and
         // the caller answers for the rest.
-        match unsafe { entry(self.block.start(), scratch.0.start(), x, y, z) } {
+        match unsafe { entry(self.block.start(), scratch.bytes.start(), x, y, z) } {
             0 => Ok(()),
             _ => Err(self.divergence(scratch)),
         }
     }
 
     fn divergence(&self, scratch: &Scratch) -> DivergentBarrier {
-        let (executable, [width, height, depth]) = (&self.executable, self.local_size);
-        let mut items = (0..width * height * depth).map(|item| {
-            let offset = self.frames_offset + u64::from(item) * executable.layout.frame.size;
+        let executable = &scratch.executable;
+        let mut items = self.first_items(&executable.layout).zip(0..).map(|(id, frame)| {
+            let offset = self.frames.size + frame * executable.layout.frame_step;
             // SAFETY: the round that has just ended left a state at the start of every frame.
-            let state = unsafe { scratch.0.range(offset, 4).cast::<u32>().read() };
-            let id = [item % width, item / width % height, item / width / height];
+            let state = unsafe { scratch.bytes.range(offset, 4).cast::<u32>().read() };
             (id, state.checked_sub(FIRST_BARRIER))
         });
         let first = items.next().expect("a group has an item");

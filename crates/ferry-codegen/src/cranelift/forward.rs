@@ -1,20 +1,21 @@
-//! Replaces reads of a variable that is written only once with the value written. Most of C's
-//! variables are such, and only as values can they be seen to be cheap to compute again.
+//! Replaces a read of a variable with the value written, where that is plain to see. Only as a value
+//! can it be seen to be cheap to compute again, or to be the same for many items.
 
 use ferry_ir::{Block, Function, Op, Statement, Value, walk, walk_mut};
 
-pub(super) fn forward_single_writes(function: &mut Function) {
+pub(super) fn forward_writes(function: &mut Function) {
     let mut body = std::mem::take(&mut function.body);
     let mut pass = Forward {
-        write_counts: vec![0; function.variables.len()],
+        writes_left: vec![0; function.variables.len()],
         held: vec![None; function.variables.len()],
         is_read: vec![false; function.variables.len()],
         replacements: vec![None; function.values.len()],
+        loop_depth: 0,
         function,
     };
     walk(&body, &mut |statement| {
         if let Statement::Write(variable, _) = statement {
-            pass.write_counts[variable.index()] += 1;
+            pass.writes_left[variable.index()] += 1;
         }
     });
     pass.block(&mut body);
@@ -31,9 +32,11 @@ pub(super) fn forward_single_writes(function: &mut Function) {
 
 struct Forward<'a> {
     function: &'a mut Function,
-    write_counts: Vec<u32>,
-    /// What each variable holds, from its only write to the end of that block.
-    held: Vec<Option<Value>>,
+    /// By variable: how many writes the pass has yet to come to.
+    writes_left: Vec<u32>,
+    loop_depth: u32,
+    /// What each variable holds, from a write to the end of that block, and the write's loop depth.
+    held: Vec<Option<(Value, u32)>>,
     /// Whether a read of the variable remains.
     is_read: Vec<bool>,
     replacements: Vec<Option<Value>>,
@@ -58,15 +61,31 @@ impl Forward<'_> {
             Statement::Let(value) => {
                 let op = &mut self.function.values[value].op;
                 op.for_each_operand_mut(replace);
-                if let Op::Read(variable) = *op {
-                    let held = self.held[variable.index()];
+                if let Op::Extract(vector, lane) = *op
+                    && let Op::Compose(lanes) = &self.function.values[vector].op
+                {
+                    self.replacements[value.index()] = Some(lanes[usize::from(lane)]);
+                    return false;
+                }
+                if let Op::Read(variable) = self.function.values[value].op {
+                    // In a loop that has begun since, a later write may come before this read.
+                    let is_last = self.writes_left[variable.index()] == 0;
+                    let held = self.held[variable.index()]
+                        .filter(|&(_, depth)| is_last || depth == self.loop_depth)
+                        .map(|(value, _)| value);
                     self.replacements[value.index()] = held;
                     self.is_read[variable.index()] |= held.is_none();
                     return held.is_none();
                 }
             }
-            Statement::Write(variable, value) if self.write_counts[variable.index()] == 1 => {
-                self.held[variable.index()] = Some(value);
+            Statement::Write(variable, value) => {
+                self.writes_left[variable.index()] -= 1;
+                self.held[variable.index()] = Some((value, self.loop_depth));
+            }
+            Statement::Loop { ref mut body, .. } => {
+                self.loop_depth += 1;
+                self.block(body);
+                self.loop_depth -= 1;
             }
             _ => statement.blocks_mut().for_each(|inner| self.block(inner)),
         }

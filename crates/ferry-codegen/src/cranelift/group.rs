@@ -8,13 +8,12 @@ use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{self, AbiParam, InstBuilder, JumpTableData, MemFlagsData};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Variable};
 use ferry_ir::passes::Unsupported;
-use ferry_ir::{Function, Label, Statement, Types, walk};
+use ferry_ir::{Label, Statement, walk};
 
 use super::host::Host;
-use super::layout::{Constants, Header, Layout};
+use super::layout::{Header, Layout};
 use super::library;
-use super::liveness::Liveness;
-use super::registers::Registers;
+use super::source::Source;
 use super::stash::Stashed;
 use super::statements::Relay;
 use super::values::{Lanes, MEMORY};
@@ -27,17 +26,7 @@ pub(super) const FIRST_BARRIER: u32 = 2;
 /// Nothing writes the argument block during a launch, so Cranelift may load from it anywhere.
 pub(super) const UNCHANGING: MemFlagsData = MemFlagsData::trusted().with_readonly().with_can_move();
 
-#[derive(Clone, Copy)]
-pub(super) struct Source<'a> {
-    pub types: &'a Types,
-    pub function: &'a Function,
-    pub liveness: &'a Liveness,
-    pub registers: &'a Registers,
-    pub layout: &'a Layout,
-    pub constants: &'a Constants,
-}
-
-/// What the code of one item can see.
+/// What the code of one item can see. That of a gang sees its first item's.
 #[derive(Clone, Copy)]
 pub(super) struct Item {
     pub arguments: ir::Value,
@@ -64,18 +53,25 @@ pub(super) struct Emitter<'a> {
     /// By the field of `item`.
     pub stash: HashMap<ir::Value, Stashed>,
     pub signatures: HashMap<ir::Signature, ir::SigRef>,
+    /// The SIMD registers that scalars have been put in, each with the block that has it.
+    pub packs: HashMap<Vec<ir::Value>, (Option<ir::Block>, ir::Value)>,
     pub unsupported: Option<Unsupported>,
     /// By barrier.
     resumes: Vec<ir::Block>,
-    barriers_passed: usize,
+    pub barriers_passed: usize,
     /// With their offsets in the frame.
     saves: Vec<(ir::Inst, i32)>,
     restores: HashMap<ir::Value, i32>,
 }
 
 /// Makes `fn(arguments, scratch, group_x, group_y, group_z) -> u32`, which gives 0 unless only
-/// some items reach a barrier.
-pub(super) fn translate(host: &Host, source: Source<'_>) -> Result<ir::Function, Unsupported> {
+/// some items reach a barrier. `body` makes the code of one item or gang, and is given what it must
+/// pass to [`Emitter::dispatch`].
+pub(super) fn translate(
+    host: &Host,
+    source: Source<'_>,
+    body: impl FnOnce(&mut Emitter<'_>, ir::Value),
+) -> Result<ir::Function, Unsupported> {
     let mut signature = ir::Signature::new(host.isa.default_call_conv());
     signature.params.extend([I64, I64, I32, I32, I32].map(AbiParam::new));
     signature.returns.push(AbiParam::new(I32));
@@ -96,12 +92,13 @@ pub(super) fn translate(host: &Host, source: Source<'_>) -> Result<ir::Function,
         relays: HashMap::new(),
         stash: HashMap::new(),
         signatures: HashMap::new(),
+        packs: HashMap::new(),
         unsupported: None,
         barriers_passed: 0,
         saves: Vec::new(),
         restores: HashMap::new(),
     };
-    emitter.run_item(loops.state_mask);
+    body(&mut emitter, loops.state_mask);
     let Emitter { mut b, unsupported, saves, restores, .. } = emitter;
     if let Some(unsupported) = unsupported {
         return Err(unsupported);
@@ -178,11 +175,12 @@ impl Loops {
             let (some, all) = (b.ins().bor(some, state), b.ins().band(all, state));
             b.def_var(self.in_some, some);
             b.def_var(self.in_all, all);
-            let next = b.ins().iadd_imm_u(item.frame, layout.frame.size as i64);
+            let next = b.ins().iadd_imm_u(item.frame, layout.frame_step as i64);
             b.def_var(self.frame, next);
         }
         for dimension in 0..3 {
-            let id = b.ins().iadd_imm_u(item.local_id[dimension], 1);
+            let step = if dimension == 0 { layout.gang_items } else { 1 };
+            let id = b.ins().iadd_imm_u(item.local_id[dimension], i64::from(step));
             let has_more = b.ins().icmp(IntCC::UnsignedLessThan, id, item.local_size[dimension]);
             let after = b.create_block();
             b.ins().brif(has_more, self.heads[dimension], &[id.into()], after, &[]);
@@ -207,7 +205,7 @@ impl Loops {
 }
 
 impl Emitter<'_> {
-    fn run_item(&mut self, state_mask: ir::Value) {
+    pub fn run_item(&mut self, state_mask: ir::Value) {
         let Source { function, liveness, registers, layout, .. } = self.source;
         if registers.stay_in_frame {
             self.stash_item();
@@ -229,7 +227,8 @@ impl Emitter<'_> {
         }
     }
 
-    fn dispatch(&mut self, state_mask: ir::Value) {
+    /// Resumes an item that waits at a barrier, and goes on here with one that is yet to start.
+    pub fn dispatch(&mut self, state_mask: ir::Value) {
         let saved = self.b.ins().load(I32, MEMORY, self.item.frame, 0);
         let state = self.b.ins().band(saved, state_mask);
         let start = self.b.create_block();
@@ -278,17 +277,21 @@ impl Emitter<'_> {
 
     /// Waits at the next barrier in program order.
     pub fn wait(&mut self) {
-        let (index, Item { frame, next, .. }) = (self.barriers_passed, self.item);
-        self.barriers_passed += 1;
         let mut kept = Vec::new();
-        for &register in &self.source.registers.kept[index] {
+        for &register in &self.source.registers.kept[self.barriers_passed] {
             let (ty, _) = self.lane_type(self.source.registers.types[register]);
             let start = self.source.layout.offset_of_register(register);
             let offsets = (start..).step_by(ty.bytes() as usize);
             let lanes = self.variables[register].iter().zip(offsets);
             kept.extend(lanes.map(|(&lane, offset)| (lane, ty, offset)));
         }
+        self.wait_keeping(kept);
+    }
 
+    /// Takes the variables to keep, each with its type and its offset in the frame.
+    pub fn wait_keeping(&mut self, kept: Vec<(Variable, ir::Type, i32)>) {
+        let (index, Item { frame, next, .. }) = (self.barriers_passed, self.item);
+        self.barriers_passed += 1;
         for &(variable, _, offset) in &kept {
             let value = self.b.use_var(variable);
             self.saves.push((self.b.ins().store(MEMORY, value, frame, offset), offset));

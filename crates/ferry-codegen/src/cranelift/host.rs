@@ -12,6 +12,8 @@ pub struct Host {
     /// Without the instruction Cranelift would call a library by its address, as for rounding.
     pub(super) has_fma: bool,
     pub(super) has_rounding: bool,
+    /// SSE4.1 or NEON. Before those, many instructions on SIMD registers would be library calls.
+    pub(super) has_simd: bool,
     fingerprint: String,
 }
 
@@ -49,6 +51,7 @@ impl Host {
         Ok(Self {
             has_fma: isa.has_native_fma(),
             has_rounding: isa.has_round(),
+            has_simd: isa.has_round() && cfg!(any(target_arch = "x86_64", target_arch = "aarch64")),
             isa,
             unoptimising_isa,
             fingerprint,

@@ -32,7 +32,7 @@ impl Emitter<'_> {
             (Min | Max, &[x, y]) if scalar.is_float() => {
                 let chosen = if intrinsic == Min { self.lower(x, y) } else { self.raise(x, y) };
                 let is_nan = self.b.ins().fcmp(FloatCC::Unordered, x, x);
-                self.b.ins().select(is_nan, y, chosen)
+                self.choose(is_nan, y, chosen)
             }
             (Min, &[x, y]) if is_signed => self.b.ins().smin(x, y),
             (Min, &[x, y]) => self.b.ins().umin(x, y),
@@ -46,8 +46,8 @@ impl Emitter<'_> {
             (MulHi, &[x, y]) => self.b.ins().umulhi(x, y),
             (Sqrt | NativeSqrt, &[x]) => self.b.ins().sqrt(x),
             (Rsqrt | NativeRsqrt, &[x]) => {
-                let (one, root) =
-                    (self.literal(Literal::from_float(scalar, 1.0)), self.b.ins().sqrt(x));
+                let one = self.constant(self.type_of(x), Literal::from_float(scalar, 1.0).bits);
+                let root = self.b.ins().sqrt(x);
                 self.b.ins().fdiv(one, root)
             }
             (NativeDivide, &[x, y]) => self.b.ins().fdiv(x, y),
@@ -69,12 +69,12 @@ impl Emitter<'_> {
     /// `limit` if it is below `x`, and otherwise `x`, a NaN included. One instruction on x86-64.
     pub fn lower(&mut self, x: ir::Value, limit: ir::Value) -> ir::Value {
         let exceeds = self.b.ins().fcmp(FloatCC::LessThan, limit, x);
-        self.b.ins().select(exceeds, limit, x)
+        self.choose(exceeds, limit, x)
     }
 
     pub fn raise(&mut self, x: ir::Value, limit: ir::Value) -> ir::Value {
         let falls_short = self.b.ins().fcmp(FloatCC::LessThan, x, limit);
-        self.b.ins().select(falls_short, limit, x)
+        self.choose(falls_short, limit, x)
     }
 
     /// Every library function's result has the type of its first argument.

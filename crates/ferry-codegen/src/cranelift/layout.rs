@@ -8,6 +8,7 @@ use ferry_ir::{AddressSpace, Function, Location, Module, Op, Statement, Types, w
 
 use super::aligned::AlignedBytes;
 use super::registers::Registers;
+use super::simd::SIMD_BYTES;
 
 pub const MAX_GROUP_ITEMS: u32 = 1024;
 /// For one work-group.
@@ -70,6 +71,10 @@ pub(super) struct Layout {
     pub local: Region,
     /// Starts with the item's `u32` state. Without barriers, the items take turns in one frame.
     pub frame: Region,
+    /// How many items the code runs at once.
+    pub gang_items: u32,
+    /// From the frame of one item to the next's, or from those of one gang to the next's.
+    pub frame_step: u64,
     pub has_barriers: bool,
     /// By object: its offset in the scratch area if it is local, and otherwise in the frame.
     pub objects: Vec<u64>,
@@ -120,7 +125,35 @@ impl Layout {
         }
         frame.size = frame.size.next_multiple_of(frame.align);
         let has_barriers = !registers.kept.is_empty();
-        Ok(Self { arguments, parameters, local, frame, has_barriers, objects, saved })
+        let (gang_items, frame_step) = (1, frame.size);
+        Ok(Self {
+            arguments,
+            parameters,
+            local,
+            frame,
+            gang_items,
+            frame_step,
+            has_barriers,
+            objects,
+            saved,
+        })
+    }
+
+    /// A gang has its items' frames, and then what it keeps across barriers. Its state is its first
+    /// item's.
+    pub fn for_gangs(self, gang_items: u32, kept_bytes: u64) -> Self {
+        let mut this = Self { gang_items, ..self };
+        this.frame_step = (this.kept_offset() + kept_bytes).next_multiple_of(this.frames_align());
+        this
+    }
+
+    pub fn kept_offset(&self) -> u64 {
+        (self.frame.size * u64::from(self.gang_items)).next_multiple_of(SIMD_BYTES.into())
+    }
+
+    /// The same for gangs as for single items, so that a launch can change from one to the other.
+    pub fn frames_align(&self) -> u64 {
+        self.frame.align.max(SIMD_BYTES.into())
     }
 
     pub fn offset_of_register(&self, register: usize) -> i32 {

@@ -1,6 +1,6 @@
-//! Finds what is still needed at each barrier, and at the head of each loop.
+//! Finds what is still needed at each barrier, at the head of each loop, and around statements.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use ferry_ir::{
     BinaryOp, Function, HardwareId, Intrinsic, Label, Location, MemoryScope, Op, Statement, TypeId,
@@ -33,6 +33,25 @@ pub(super) struct Barrier {
     pub live: Live,
 }
 
+/// Names a statement for as long as its function stays where it is.
+pub(super) type Place = *const Statement;
+
+/// The variables that are needed around a statement that has blocks.
+#[derive(Default)]
+pub(super) struct Around {
+    pub before: Vec<Variable>,
+    /// At the start of an `If`'s second arm.
+    pub rejected: Vec<Variable>,
+    pub after: Vec<Variable>,
+}
+
+#[derive(Default)]
+pub(super) struct Details {
+    pub around: HashMap<Place, Around>,
+    /// The writes that something may read.
+    pub needed_writes: HashSet<Place>,
+}
+
 pub(super) struct Liveness {
     /// By value: its cost, if it follows cheaply from the arguments and the item's ids alone.
     fixed_costs: Vec<Option<u32>>,
@@ -52,7 +71,8 @@ pub(super) fn group_barrier(statement: &Statement) -> Option<Location> {
 }
 
 impl Liveness {
-    pub fn new(types: &Types, function: &Function) -> Self {
+    /// Fills in `details` too, if they are wanted.
+    pub fn new(types: &Types, function: &Function, details: Option<&mut Details>) -> Self {
         let fixed_costs = vec![None; function.values.len()];
         let mut this = Self { fixed_costs, barriers: Vec::new(), loop_heads: HashMap::new() };
         walk(&function.body, &mut |statement| {
@@ -60,7 +80,7 @@ impl Liveness {
                 this.fixed_costs[value.index()] = this.fixed_cost(types, function, value);
             }
         });
-        let Analysis { barriers, loop_heads, .. } = Analysis::run(function, &this);
+        let Analysis { barriers, loop_heads, .. } = Analysis::run(function, &this, details);
         Self { barriers, loop_heads, ..this }
     }
 
@@ -121,17 +141,23 @@ struct Analysis<'a> {
     after_label: HashMap<Label, Live>,
     loop_heads: HashMap<Label, Live>,
     has_grown: bool,
+    details: Option<&'a mut Details>,
     barriers: Vec<Barrier>,
 }
 
 impl<'a> Analysis<'a> {
-    fn run(function: &'a Function, liveness: &'a Liveness) -> Self {
+    fn run(
+        function: &'a Function,
+        liveness: &'a Liveness,
+        details: Option<&'a mut Details>,
+    ) -> Self {
         let mut this = Self {
             function,
             liveness,
             after_label: HashMap::new(),
             loop_heads: HashMap::new(),
             has_grown: true,
+            details,
             barriers: Vec::new(),
         };
         while std::mem::take(&mut this.has_grown) {
@@ -147,11 +173,30 @@ impl<'a> Analysis<'a> {
             if let Some(label) = statement.label() {
                 self.after_label.insert(label, live.clone());
             }
+            self.note(statement, live, |around| &mut around.after);
             self.statement(statement, live);
+            self.note(statement, live, |around| &mut around.before);
             statement.for_each_operand(|operand| self.uses(operand, live));
             if let Some(label) = statement.label() {
                 self.after_label.remove(&label);
             }
+        }
+    }
+
+    fn note(
+        &mut self,
+        statement: &Statement,
+        live: &Live,
+        side: fn(&mut Around) -> &mut Vec<Variable>,
+    ) {
+        if let Some(details) = &mut self.details
+            && statement.blocks().next().is_some()
+        {
+            let variables = live.iter().filter_map(|&slot| match slot {
+                Slot::Variable(variable) => Some(variable),
+                Slot::Value(_) => None,
+            });
+            *side(details.around.entry(statement).or_default()) = variables.collect();
         }
     }
 
@@ -168,11 +213,16 @@ impl<'a> Analysis<'a> {
                 }
             }
             Statement::Write(variable, _) => {
-                live.remove(&Slot::Variable(*variable));
+                if live.remove(&Slot::Variable(*variable))
+                    && let Some(details) = &mut self.details
+                {
+                    details.needed_writes.insert(statement);
+                }
             }
             Statement::If { accept, reject, .. } => {
                 let mut rejected = live.clone();
                 self.block(reject, &mut rejected);
+                self.note(statement, &rejected, |around| &mut around.rejected);
                 self.block(accept, live);
                 live.append(&mut rejected);
             }

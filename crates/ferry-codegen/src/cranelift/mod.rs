@@ -4,10 +4,14 @@
 //! barrier saves what the item still needs in its frame and goes on to the next item; the next
 //! round over the items resumes each after its barrier. The code holds no addresses, so it can be
 //! kept from one process to the next.
+//!
+//! A kernel can have further code, which gives the same results but runs several items at once:
+//! see `gang`.
 
 mod aligned;
 mod executable;
 mod forward;
+mod gang;
 mod group;
 mod host;
 mod intrinsics;
@@ -15,8 +19,12 @@ mod layout;
 mod library;
 mod liveness;
 mod native;
+mod operations;
 mod oversized;
+mod promote;
 mod registers;
+mod simd;
+mod source;
 mod stash;
 mod statements;
 mod values;
@@ -26,15 +34,17 @@ use std::sync::Arc;
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::{Context, ir};
 use ferry_ir::passes::{self, Inlining, Unsupported};
-use ferry_ir::{Capabilities, Intrinsic, IntrinsicSet, Kernel, Location, Module};
+use ferry_ir::{Capabilities, Intrinsic, IntrinsicSet, Kernel, Location, Module, Scalar};
 
 pub use aligned::AlignedBytes;
 pub use executable::{Argument, DivergentBarrier, Executable, Launch, Scratch};
+pub use gang::Gangs;
 pub use host::Host;
 use layout::{Constants, Layout};
 pub use layout::{MAX_GROUP_ITEMS, MAX_LOCAL_BYTES, MAX_PRIVATE_BYTES};
 use liveness::Liveness;
 use registers::Registers;
+use source::Source;
 
 /// A failure of Cranelift or of the operating system, and never of the user's program.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -42,15 +52,20 @@ use registers::Registers;
 pub struct CodeError(String);
 
 impl CodeError {
-    fn new(cause: impl ToString) -> Self {
+    pub fn new(cause: impl ToString) -> Self {
         Self(cause.to_string())
     }
 }
 
 pub fn capabilities() -> Capabilities {
-    // libm's acosh gives numbers for some negative arguments, and it has neither of the others.
-    let lacking = [Intrinsic::Acosh, Intrinsic::CosPi, Intrinsic::SinPi];
-    let has = |intrinsic, _| !lacking.contains(&intrinsic);
+    use Intrinsic::{Acosh, Cos, CosPi, Exp, Exp2, Log, Log2, Sin, SinPi};
+    let has = |intrinsic, scalar| match intrinsic {
+        // libm's acosh gives numbers for some negative arguments, and it has neither of the others.
+        Acosh | CosPi | SinPi => false,
+        // The front end's own are inlined, and so can run in SIMD lanes.
+        Cos | Exp | Exp2 | Log | Log2 | Sin => scalar != Scalar::F32,
+        _ => true,
+    };
     Capabilities {
         sub_groups: false,
         intrinsics: IntrinsicSet::basic_and(has),
@@ -69,13 +84,19 @@ impl Program {
     pub fn new(module: &Module) -> Result<Self, Unsupported> {
         let mut module = passes::prepare(module, Inlining::All)?;
         for (_, function) in module.functions.iter_mut() {
-            forward::forward_single_writes(function);
+            promote::promote_objects(&module.types, function);
+            forward::forward_writes(function);
         }
         Ok(Self { constants: Arc::new(Constants::new(&module)?), module })
     }
 
     pub fn kernels(&self) -> &[Kernel] {
         &self.module.kernels
+    }
+
+    /// The names that locations count.
+    pub fn files(&self) -> &[String] {
+        &self.module.files
     }
 
     /// Takes one of [`kernels`](Self::kernels).
@@ -88,13 +109,13 @@ impl Program {
         let (registers, liveness) = match oversized::frame_registers(function) {
             Some(registers) => (registers, Liveness::unanalysed(function)),
             None => {
-                let liveness = Liveness::new(types, function);
+                let liveness = Liveness::new(types, function, None);
                 (Registers::new(function, &liveness), liveness)
             }
         };
         let layout = Layout::new(types, function, &registers)?;
         let (constants, barriers) = (Arc::clone(&self.constants), liveness.barrier_locations());
-        let source = group::Source {
+        let source = Source {
             types,
             function,
             liveness: &liveness,
@@ -102,7 +123,7 @@ impl Program {
             layout: &layout,
             constants: &constants,
         };
-        let clif = group::translate(host, source)?;
+        let clif = group::translate(host, source, |emitter, mask| emitter.run_item(mask))?;
         Ok(Translation {
             host,
             clif,
@@ -111,6 +132,29 @@ impl Program {
             constants,
             barriers,
         })
+    }
+
+    /// Code that runs several items at once, for groups of `row_items` along x. `None` where the
+    /// code of [`translate`](Self::translate) is to be used.
+    pub fn translate_for_gangs<'a>(
+        &self,
+        host: &'a Host,
+        kernel: &Kernel,
+        row_items: u32,
+        wanted: Gangs,
+    ) -> Result<Option<Translation<'a>>, CodeError> {
+        let (shared, function) =
+            ((&self.module.types, &*self.constants), &self.module.functions[kernel.function]);
+        let translated = gang::translate(host, shared, (kernel, function), row_items, wanted)
+            .map_err(CodeError::new)?;
+        Ok(translated.map(|(clif, layout)| Translation {
+            host,
+            clif,
+            is_oversized: false,
+            layout,
+            constants: Arc::clone(&self.constants),
+            barriers: Liveness::unanalysed(function).barrier_locations(),
+        }))
     }
 }
 
@@ -141,6 +185,13 @@ impl Translation<'_> {
             return Err(CodeError::new("Cranelift asked for a library function"));
         }
         Ok(compiled.code_buffer().to_vec())
+    }
+
+    /// Compiles it and loads it, with no cache between.
+    pub fn finish(self) -> Result<Executable, CodeError> {
+        let code = self.compile()?;
+        // SAFETY: it has just been compiled from this text, for this host.
+        unsafe { self.load(&code) }
     }
 
     /// # Safety

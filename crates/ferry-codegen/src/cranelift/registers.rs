@@ -44,6 +44,12 @@ impl Registers {
         Self { kept: kept.collect(), types, of_slot, stay_in_frame: false }
     }
 
+    /// For gangs, which have their own.
+    pub fn none(barriers: usize) -> Self {
+        let (types, of_slot) = Default::default();
+        Self { kept: vec![Vec::new(); barriers], types, of_slot, stay_in_frame: false }
+    }
+
     pub fn in_frame(function: &Function, spans: &Spans, barriers: usize) -> Self {
         let (types, of_slot) = share(function, spans);
         Self { kept: vec![Vec::new(); barriers], types, of_slot, stay_in_frame: true }

@@ -1,5 +1,6 @@
 //! Statements and control flow.
 
+use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self, InstBuilder};
 use cranelift_frontend::Switch;
 use ferry_ir::{Case, Label, MemoryScope, Statement, Value};
@@ -38,7 +39,7 @@ impl Emitter<'_> {
                 self.write_slot(Slot::Variable(variable), &lanes);
             }
             Statement::Store { pointer, value, .. } => self.store(pointer, value),
-            Statement::AtomicStore { pointer, value, .. } if self.is_shared(pointer) => {
+            Statement::AtomicStore { pointer, value, .. } if self.source.is_shared(pointer) => {
                 let (address, value) = (self.scalar(pointer), self.scalar(value));
                 self.b.ins().atomic_store(MEMORY, value, address);
             }
@@ -63,22 +64,26 @@ impl Emitter<'_> {
             Statement::Switch { label, selector, ref cases } => self.switch(label, selector, cases),
             Statement::Break(label) => self.jump_out(self.exits[&label]),
             Statement::Return(_) => self.leave(),
-            // One thread runs a whole group, so only other groups could see accesses out of order.
-            Statement::Barrier(fence, _) => {
-                if fence.global && fence.scope == MemoryScope::Device {
-                    self.b.ins().fence();
-                }
+            Statement::Barrier(..) | Statement::Fence(..) => {
+                self.order_memory(statement);
                 if group_barrier(statement).is_some() {
                     self.wait();
                 }
             }
             Statement::Prefetch(_) => {}
+        }
+    }
+
+    /// One thread runs a whole group, so only other groups could see accesses out of order.
+    pub fn order_memory(&mut self, statement: &Statement) {
+        let concerns_others = match *statement {
+            Statement::Barrier(fence, _) => fence.global && fence.scope == MemoryScope::Device,
             // OpenCL C 1.2 has no wider scope to ask for, so programs use any fence between groups.
-            Statement::Fence(fence, _) => {
-                if fence.global {
-                    self.b.ins().fence();
-                }
-            }
+            Statement::Fence(fence, _) => fence.global,
+            _ => false,
+        };
+        if concerns_others {
+            self.b.ins().fence();
         }
     }
 
@@ -98,6 +103,22 @@ impl Emitter<'_> {
         relay.jumps += 1;
     }
 
+    /// Goes to the first block if the integer is not zero. Cranelift stops lifting code out of a
+    /// loop once it has visited the loop's exit, and visits a branch's first target last.
+    pub fn branch_to(
+        &mut self,
+        condition: ir::Value,
+        [yes, no]: [ir::Block; 2],
+        no_may_exit: bool,
+    ) {
+        if no_may_exit {
+            let fails = self.b.ins().icmp_imm_u(IntCC::Equal, condition, 0);
+            self.b.ins().brif(fails, no, &[], yes, &[]);
+        } else {
+            self.b.ins().brif(condition, yes, &[], no, &[]);
+        }
+    }
+
     fn new_exit(&mut self, label: Label) -> ir::Block {
         let exit = self.b.create_block();
         self.exits.insert(label, exit);
@@ -108,7 +129,11 @@ impl Emitter<'_> {
         let (condition, exit) = (self.scalar(condition), self.b.create_block());
         let accepted = self.b.create_block();
         let rejected = if reject.is_empty() { exit } else { self.b.create_block() };
-        self.b.ins().brif(condition, accepted, &[], rejected, &[]);
+        self.branch_to(
+            condition,
+            [accepted, rejected],
+            reject.last().is_some_and(Statement::is_jump),
+        );
         self.enter(accepted);
         self.block_then(accept, exit);
         if !reject.is_empty() {

@@ -1,5 +1,6 @@
 //! The built-in device: kernels as machine code, on all of the host's cores.
 
+mod kernel;
 mod memory;
 mod stream;
 #[cfg(test)]
@@ -10,9 +11,7 @@ use std::any::Any;
 use std::fmt::Write;
 use std::sync::Arc;
 
-use ferry_codegen::cranelift::{
-    self, CodeError, Executable, Host, MAX_GROUP_ITEMS, MAX_LOCAL_BYTES, Program,
-};
+use ferry_codegen::cranelift::{self, Host, MAX_GROUP_ITEMS, MAX_LOCAL_BYTES, Program};
 use ferry_ir::{Capabilities, Module};
 use rayon::prelude::*;
 use sysinfo::{CpuRefreshKind, MemoryRefreshKind, RefreshKind, System};
@@ -22,6 +21,7 @@ use crate::device::{Cache, Device, Handle, Kernel, Stream, Urgency};
 use crate::error::{Error, Result};
 use crate::info::{DeviceInfo, DeviceKind, Identity, Limits};
 use crate::transfer::{self, Blank};
+use kernel::{CpuKernel, Lanes};
 use memory::{Budget, Memory};
 use stream::CpuStream;
 use workers::Workers;
@@ -89,45 +89,19 @@ fn host() -> Result<Host> {
 
 struct Cpu {
     host: Arc<Host>,
+    lanes: Lanes,
     workers: Arc<Workers>,
     budget: Arc<Budget>,
-}
-
-struct CpuKernel {
-    executable: Arc<Executable>,
-    /// The module's, for messages.
-    files: Arc<[String]>,
 }
 
 impl Cpu {
     fn new(host: Arc<Host>, cores: usize, memory_bytes: u64) -> Result<Self> {
         Ok(Self {
             host,
+            lanes: Lanes::from_environment()?,
             workers: Arc::new(Workers::new(cores)?),
             budget: Budget::new(memory_bytes),
         })
-    }
-
-    fn compile(
-        &self,
-        program: &Program,
-        kernel: &ferry_ir::Kernel,
-        cache: &dyn Cache,
-    ) -> Result<Executable> {
-        let failed = |error: CodeError| Error::Driver(format!("kernel `{}`: {error}", kernel.name));
-        let translation = program.translate(&self.host, kernel)?;
-        let text = translation.text();
-        let key = [b"cpu", self.host.fingerprint().as_bytes(), text.as_bytes()];
-        let code = match cache.load(&key) {
-            Some(code) => code,
-            None => {
-                let code = translation.compile().map_err(failed)?;
-                cache.store(&key, &code);
-                code
-            }
-        };
-        // SAFETY: the cache gives back only what was stored under this text and fingerprint.
-        unsafe { translation.load(&code) }.map_err(failed)
     }
 }
 
@@ -162,23 +136,23 @@ impl Device for Cpu {
     }
 
     fn build(&self, module: &Module, cache: &dyn Cache) -> Result<Vec<Kernel>> {
-        let (program, files) = (Program::new(module)?, Arc::from(module.files.as_slice()));
-        let build = |signature: &ferry_ir::Kernel| {
-            let executable = Arc::new(self.compile(&program, signature, cache)?);
+        let program = Arc::new(Program::new(module)?);
+        let build = |(index, signature): (usize, &ferry_ir::Kernel)| {
+            let kernel = CpuKernel::new(&self.host, &program, index, self.lanes, cache)?;
             Ok(Kernel {
                 signature: signature.clone(),
-                local_items: executable.max_group_items(),
-                local_memory_bytes: executable.local_memory_bytes(),
-                handle: Handle::new(CpuKernel { executable, files: Arc::clone(&files) }),
+                local_items: kernel.single.max_group_items(),
+                local_memory_bytes: kernel.single.local_memory_bytes(),
+                handle: Handle::new(kernel),
             })
         };
         let kernels = program.kernels();
         if kernels.len() <= 1 {
-            return kernels.iter().map(build).collect();
+            return kernels.iter().enumerate().map(build).collect();
         }
         // Threads of its own, since a long launch may be holding every worker.
         let pool = workers::pool("ferry-cpu-build", self.workers.cores().min(kernels.len()))?;
-        let built: Vec<_> = pool.install(|| kernels.par_iter().map(build).collect());
+        let built: Vec<_> = pool.install(|| kernels.par_iter().enumerate().map(build).collect());
         built.into_iter().collect()
     }
 

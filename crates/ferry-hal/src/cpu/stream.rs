@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use ferry_codegen::cranelift::{self, DivergentBarrier};
 use ferry_ir::Location;
 
-use super::CpuKernel;
+use super::kernel::CpuKernel;
 use super::memory::Memory;
 use super::workers::{Failure, Workers};
 use crate::device::{Argument, Dispatch, Handle, Kernel, Marker, Stream};
@@ -37,7 +37,8 @@ impl Stream for CpuStream {
         arguments: &[Argument<'_>],
     ) -> Result<()> {
         let _busy = self.occupy();
-        let CpuKernel { executable, files } = kernel.handle.get();
+        let kernel: &CpuKernel = kernel.handle.get();
+        let code = kernel.code_for(dispatch.local_size[0])?;
         let arguments = arguments.iter().map(|argument| match *argument {
             Argument::Value(bytes) => cranelift::Argument::Value(bytes),
             Argument::Buffer { memory, bytes } => {
@@ -46,13 +47,18 @@ impl Stream for CpuStream {
             Argument::Null => cranelift::Argument::Pointer(std::ptr::null_mut()),
             Argument::Local(bytes) => cranelift::Argument::Local(bytes),
         });
-        let launch = executable.launch(dispatch.local_size, arguments).ok_or(Error::OutOfMemory)?;
+        let launch =
+            kernel.single.launch(dispatch.local_size, arguments).ok_or(Error::OutOfMemory)?;
         // SAFETY: the buffers are borrowed until this returns, and the caller answers for the
         // kernel.
-        unsafe { self.workers.run(launch, dispatch.groups) }.map_err(|failure| match failure {
-            Failure::OutOfMemory => Error::OutOfMemory,
-            Failure::Divergent(divergence) => Error::Fault(describe(divergence, files)),
-        })
+        unsafe { self.workers.run(code, launch, dispatch.groups) }.map_err(
+            |failure| match failure {
+                Failure::OutOfMemory => Error::OutOfMemory,
+                Failure::Divergent(divergence) => {
+                    Error::Fault(describe(divergence, kernel.files()))
+                }
+            },
+        )
     }
 
     unsafe fn copy(&self, from: (&Handle, u64), to: (&Handle, u64), bytes: u64) -> Result<()> {

@@ -2,10 +2,12 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
+use std::time::{Duration, Instant};
 
 use ferry_codegen::cranelift::{DivergentBarrier, Launch, Scratch};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use super::kernel::Code;
 use crate::error::{Error, Result};
 
 /// Leaves the cursor room to run past the end.
@@ -13,7 +15,9 @@ pub(super) const MAX_GROUPS: u64 = 1 << 62;
 /// Enough that the threads finish together when some groups take longer than others.
 const CHUNKS_PER_CORE: u64 = 32;
 /// The emitter recurses as deep as blocks nest, and a large kernel spills many registers.
-const STACK_BYTES: usize = 32 << 20;
+pub(super) const STACK_BYTES: usize = 32 << 20;
+/// A launch that one thread can finish in this time is over before helpers have woken.
+const BRIEF: Duration = Duration::from_micros(40);
 
 pub(super) fn pool(name: &'static str, threads: usize) -> Result<ThreadPool> {
     ThreadPoolBuilder::new()
@@ -47,12 +51,19 @@ impl Workers {
     /// Returns when no group is running any more.
     ///
     /// # Safety
-    /// The arguments' pointers stay valid until then, and the kernel stays inside its objects.
-    pub unsafe fn run(&self, launch: Launch, groups: [u32; 3]) -> std::result::Result<(), Failure> {
-        let mut scratch = launch.scratch().ok_or(Failure::OutOfMemory)?;
+    /// The code is the launch's kernel's, for its local size. The arguments' pointers stay valid
+    /// until this returns, and the kernel stays inside its objects.
+    pub unsafe fn run(
+        &self,
+        code: Arc<Code>,
+        launch: Launch,
+        groups: [u32; 3],
+    ) -> std::result::Result<(), Failure> {
+        let mut scratch = launch.scratch(code.best()).ok_or(Failure::OutOfMemory)?;
         let (total, cores) =
             (groups.iter().map(|&count| u64::from(count)).product(), self.cores as u64);
         let job = Arc::new(Job {
+            code,
             launch,
             groups,
             total,
@@ -61,11 +72,22 @@ impl Workers {
             running: RwLock::new(()),
             divergence: OnceLock::new(),
         });
-        for _ in 1..cores.min(total) {
+        let (start, helpers) = (Instant::now(), cores.min(total).saturating_sub(1));
+        // Waking every helper takes longer than a short launch. One wakes the rest, if it finds work.
+        let left_asleep = if job.code.was_brief() { helpers.saturating_sub(1) } else { 0 };
+        for _ in left_asleep..helpers {
             let job = Arc::clone(&job);
-            self.helpers.spawn(move || job.help());
+            self.helpers.spawn(move || job.help(left_asleep));
         }
-        job.work(&mut scratch);
+        let (mut counted, mut own_groups) = (Instant::now(), 0);
+        let waking = counted - start;
+        job.work(&mut scratch, |groups| {
+            let now = Instant::now();
+            job.code.count(now - std::mem::replace(&mut counted, now));
+            own_groups += groups;
+        });
+        let alone = (counted - start - waking).as_secs_f64() * total as f64 / own_groups as f64;
+        job.code.set_brief(alone < BRIEF.as_secs_f64());
         // A helper that starts after this finds no group left, and touches no argument.
         drop(job.running.write().unwrap_or_else(PoisonError::into_inner));
         job.divergence.get().map_or(Ok(()), |&divergence| Err(Failure::Divergent(divergence)))
@@ -73,6 +95,7 @@ impl Workers {
 }
 
 struct Job {
+    code: Arc<Code>,
     launch: Launch,
     groups: [u32; 3],
     total: u64,
@@ -85,17 +108,24 @@ struct Job {
 }
 
 impl Job {
-    fn help(&self) {
-        let _running = self.running.read().unwrap_or_else(PoisonError::into_inner);
+    /// Runs on a helper, which calls on `more` others.
+    fn help(self: Arc<Self>, more: u64) {
+        if self.cursor.load(Ordering::Relaxed) >= self.total {
+            return;
+        }
+        for _ in 0..more {
+            let job = Arc::clone(&self);
+            rayon::spawn(move || job.help(0));
+        }
         // Without memory of its own, it leaves its share to the threads that have some.
-        if self.cursor.load(Ordering::Relaxed) < self.total
-            && let Some(mut scratch) = self.launch.scratch()
-        {
-            self.work(&mut scratch);
+        if let Some(mut scratch) = self.launch.scratch(self.code.best()) {
+            let _running = self.running.read().unwrap_or_else(PoisonError::into_inner);
+            self.work(&mut scratch, |_| {});
         }
     }
 
-    fn work(&self, scratch: &mut Scratch) {
+    /// Tells `after_chunk` how many groups each chunk had.
+    fn work(&self, scratch: &mut Scratch, mut after_chunk: impl FnMut(u64)) {
         let [width, height, _] = self.groups;
         loop {
             let first = self.cursor.fetch_add(self.chunk, Ordering::Relaxed);
@@ -105,7 +135,13 @@ impl Job {
             let (mut x, row) = ((first % u64::from(width)) as u32, first / u64::from(width));
             let (mut y, mut z) =
                 ((row % u64::from(height)) as u32, (row / u64::from(height)) as u32);
-            for _ in 0..self.chunk.min(self.total - first) {
+            if !scratch.is_for(self.code.best())
+                && let Some(better) = self.launch.scratch(self.code.best())
+            {
+                *scratch = better;
+            }
+            let groups = self.chunk.min(self.total - first);
+            for _ in 0..groups {
                 // SAFETY: the launch made the scratch area, and `run` has not returned, so its
                 // caller's promises hold.
                 if let Err(divergence) = unsafe { self.launch.run_group(scratch, [x, y, z]) } {
@@ -119,6 +155,7 @@ impl Job {
                     (false, false) => (0, 0, z + 1),
                 };
             }
+            after_chunk(groups);
         }
     }
 }
