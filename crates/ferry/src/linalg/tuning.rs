@@ -72,7 +72,7 @@ pub(super) struct Tuning {
     /// The columns that a group takes when rows are exchanged, and when a triangle is solved.
     pub exchanged_columns: usize,
     pub solved_columns: usize,
-    /// The tile of `product_on_cpu.cl`, a multiple of 4, and the depth of its slabs.
+    /// The tile of `product_on_cpu.cl`, a multiple of 8, and the depth of its slabs.
     pub core_tile: usize,
     pub core_depth: usize,
     tiles: &'static [Tile],
