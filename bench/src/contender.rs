@@ -1,5 +1,7 @@
 //! One way of running a workload, and Ferry's.
 
+use std::time::Instant;
+
 use ferry::{Arg, Buffer, BuildOptions, Device, Grid, Kernel, Program, Queue};
 
 use crate::Result;
@@ -14,6 +16,7 @@ pub trait Contender {
 }
 
 pub struct Ferry {
+    pub build_seconds: f64,
     queue: Queue,
     kernel: Kernel,
     grid: Grid,
@@ -27,14 +30,27 @@ impl Ferry {
             // SAFETY: the workloads stay inside their buffers, as their checked runs show.
             false => unsafe { BuildOptions::new().unchecked() },
         };
+        let start = Instant::now();
+        let kernel =
+            Program::build_with(device, workload.source, &options)?.kernel(workload.name)?;
         Ok(Self {
+            build_seconds: start.elapsed().as_secs_f64(),
             queue: Queue::new(device)?,
-            kernel: Program::build_with(device, workload.source, &options)?
-                .kernel(workload.name)?,
+            kernel,
             grid: Grid::new(workload.global).local(workload.local),
-            inputs: workload.upload(|words| Ok(Buffer::from_slice(device, words)?))?,
+            inputs: upload(device, workload)?,
         })
     }
+
+    /// Undoes what the launches so far have done to the data.
+    pub fn upload_again(&mut self, device: &Device, workload: &Workload) -> Result<()> {
+        self.inputs = upload(device, workload)?;
+        Ok(())
+    }
+}
+
+fn upload(device: &Device, workload: &Workload) -> Result<Vec<Input<Buffer<u32>>>> {
+    workload.upload(|words| Ok(Buffer::from_slice(device, words)?))
 }
 
 impl Contender for Ferry {

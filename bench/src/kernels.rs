@@ -78,7 +78,7 @@ fn measure(suite: &'static str, workload: &Workload, devices: &[Device]) -> Resu
     Ok(comparisons.into_iter().map(row).collect())
 }
 
-fn geometric_mean(rows: &[Row]) -> Row {
+pub fn geometric_mean(rows: &[Row]) -> Row {
     let mean = |times: Vec<f64>| times.iter().product::<f64>().powf(1.0 / times.len() as f64);
     let manner = rows[0].work.find(',').map_or("", |comma| &rows[0].work[comma..]);
     let mut row = Row { work: format!("geometric mean{manner}"), ..rows[0].clone() };

@@ -5,6 +5,7 @@ mod arrays;
 mod bindings;
 mod compiler;
 mod contender;
+mod cpu;
 mod kernels;
 mod launches;
 mod linalg;
@@ -60,6 +61,9 @@ struct Arguments {
     /// Be the other process of the schedule suite
     #[arg(long, hide = true)]
     draw_frames: bool,
+    /// Be the other process of the cpu suite
+    #[arg(long, hide = true)]
+    time_cpu: bool,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -88,6 +92,8 @@ enum Suite {
     Sort,
     /// Twelve digits and a hashed range, searched on a GPU and with the CPU added
     Search,
+    /// Eight kernels on the cpu device, beside PoCL
+    Cpu,
 }
 
 impl Arguments {
@@ -132,6 +138,7 @@ impl Suite {
             Self::Transfers => transfers::run(devices, is_small, report),
             Self::Arrays => arrays::run(devices, report),
             Self::Sort => sort::run(devices, report),
+            Self::Cpu => cpu::run(report),
         }
     }
 }
@@ -140,6 +147,7 @@ fn main() -> Result<()> {
     let arguments = Arguments::parse();
     let (report, failed) = match &arguments.from {
         Some(path) => (Report::from_json(read(path)?.leak())?, Vec::new()),
+        None if arguments.time_cpu => return cpu::serve(),
         None => {
             let devices = chosen_devices(&arguments.device)?;
             if arguments.draw_frames {

@@ -31,6 +31,8 @@ pub const EVERYDAY: [(&str, Maker); 6] = [
     ("stencil", stencil),
     ("histogram", histogram),
 ];
+/// Bound by arithmetic, for processors. They have one size.
+pub const HEAVY: [Maker; 2] = [|_| mandelbrot(), |_| options()];
 pub const SPARSE: &[Maker] = &[sparse];
 pub const SINES: &[Maker] =
     &[|small| sine("precise_sine", small), |small| sine("native_sine", small)];
@@ -253,6 +255,59 @@ fn sparse(is_small: bool) -> Workload {
             let product = |row| (0..WIDTH).map(|k| term(k * out.len() + row)).sum();
             (0..out.len()).all(|i| at(out, i) > 0.0)
                 && spot_checks(out.len()).all(|row| is_near(at(out, row), product(row), 1e-4))
+        },
+    }
+}
+
+fn mandelbrot() -> Workload {
+    const N: usize = 512;
+    const LIMIT: u32 = 256;
+    fn steps(index: usize) -> u32 {
+        let along = |position: usize| 3.0 * position as f32 / N as f32;
+        let (cx, cy) = (along(index % N) - 2.25, along(index / N) - 1.5);
+        let next = |&(x, y): &(f32, f32)| Some((x * x - y * y + cx, 2.0 * x * y + cy));
+        let orbit = std::iter::successors(Some((0.0, 0.0)), next).take(LIMIT as usize);
+        orbit.take_while(|(x, y)| x * x + y * y <= 4.0).count() as u32
+    }
+    Workload {
+        name: "mandelbrot",
+        source: include_str!("../kernels/mandelbrot.cl"),
+        global: [N, N],
+        local: [16, 16],
+        inputs: vec![Input::Scalar(N as u32), Input::Scalar(LIMIT), poison(N * N)],
+        // At the set's edge, a count depends on whether products are fused.
+        is_right: |_, out| {
+            let wrong = (0..N * N).step_by(7).filter(|&i| out[i] != steps(i)).count();
+            out.iter().all(|&count| count <= LIMIT) && wrong < N * N / 7 / 200
+        },
+    }
+}
+
+fn options() -> Workload {
+    let n = 1 << 20;
+    // By Simpson's rule, so as to owe nothing to the kernel's formula.
+    fn below(d: f64) -> f64 {
+        let weight = |k: u32| if k.is_multiple_of(400) { 1.0 } else { f64::from(2 + k % 2 * 2) };
+        let term = |k: u32| weight(k) * (-0.5 * (d * f64::from(k) / 400.0).powi(2)).exp();
+        0.5 + (0..=400).map(term).sum::<f64>() * d / 1200.0 / std::f64::consts::TAU.sqrt()
+    }
+    Workload {
+        name: "options",
+        source: include_str!("../kernels/options.cl"),
+        global: [n, 1],
+        local: [256, 1],
+        inputs: vec![random_floats(n, 1), random_floats(n, 2), random_floats(n, 3), poison(n)],
+        is_right: |inputs, out| {
+            let call = |i: usize| {
+                let [price, strike, term] = [0, 1, 2].map(|input| at(inputs[input].buffer(), i));
+                let (price, strike) = (5.0 + 25.0 * price, 1.0 + 99.0 * strike);
+                let years = 0.25 + 9.75 * term;
+                let spread = 0.3 * years.sqrt();
+                let d = ((price / strike).ln() + 0.065 * years) / spread;
+                price * below(d) - strike * (-0.02 * years).exp() * below(d - spread)
+            };
+            (0..out.len()).all(|i| at(out, i).is_finite())
+                && spot_checks(out.len()).all(|i| is_near(at(out, i), call(i), 1e-4))
         },
     }
 }

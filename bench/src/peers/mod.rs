@@ -1,7 +1,7 @@
 //! What Ferry is measured against: the same work, given straight to a driver.
 
 pub mod cuda;
-mod opencl;
+pub mod opencl;
 pub mod program;
 
 use ferry::{Backend, Device};

@@ -1,6 +1,7 @@
 //! The original source, given straight to the OpenCL driver.
 
 use std::ptr;
+use std::time::Instant;
 
 use opencl3::command_queue::CommandQueue;
 use opencl3::context::Context;
@@ -15,6 +16,7 @@ use crate::contender::Contender;
 use crate::workloads::{Input, Workload};
 
 pub struct OpenCl {
+    pub build_seconds: f64,
     queue: CommandQueue,
     kernel: Kernel,
     global: [usize; 2],
@@ -29,8 +31,10 @@ impl OpenCl {
         let found = get_all_devices(CL_DEVICE_TYPE_ALL)?.into_iter().map(Device::new).find(is_it);
         let context = Context::from_device(&found.ok_or("OpenCL lacks Ferry's device")?)?;
         let queue = CommandQueue::create_default(&context, 0)?;
+        let start = Instant::now();
         let program = Program::create_and_build_from_source(&context, workload.source, "")?;
         let kernel = Kernel::create(&program, workload.name)?;
+        let build_seconds = start.elapsed().as_secs_f64();
         // SAFETY: no host pointer is given, and the write fills the buffer and blocks.
         let inputs = workload.upload(|words| unsafe {
             let mut buffer =
@@ -48,7 +52,7 @@ impl OpenCl {
             }?;
         }
         let Workload { global, local, .. } = *workload;
-        Ok(Self { queue, kernel, global, local, inputs, _context: context })
+        Ok(Self { build_seconds, queue, kernel, global, local, inputs, _context: context })
     }
 }
 

@@ -31,6 +31,7 @@ pub(super) const HEADLINES: &[(&str, &str, &str)] = &[
     ("LU of 4096 in float, over cuSOLVER", "linalg", "lu of 4096 in float"),
     ("Product of 4096 in float, over cuBLAS", "linalg", "product of 4096 in float"),
     ("Best of 12^12 settings, over CUB", "search", "12^12 digits"),
+    ("Eight kernels with checks, over PoCL", "cpu", "geometric mean, checked"),
     ("Sum of 2^24, over NumPy", "arrays", "sum, 2^24"),
     ("Sort of 2^24 u32, over NumPy", "sort", "u32, 2^24"),
 ];

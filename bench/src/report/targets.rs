@@ -73,6 +73,8 @@ pub const TARGETS: &[Target] = &[
     ("search", "12^12 digits", "CUB", CUDA, Ratio(0.2)),
     ("search", "12^12 digits, with cpu", "", CUDA, Ratio(1.02)),
     ("search", "2^41 hashes", "", CUDA, Ratio(1.03)),
+    ("cpu", "geometric mean, first result", "PoCL", CPU, Ratio(1.0 / 20.0)),
+    ("cpu", "geometric mean", "PoCL", CPU, Ratio(1.5)),
 ];
 
 pub fn fits(&(suite, work, peer, backends, _): &Target, row: &Row) -> bool {
