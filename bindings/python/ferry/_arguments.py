@@ -112,8 +112,16 @@ def _by_value(parameter: Parameter, given: Any) -> NDArray[Any]:
         raise TypeError(f"parameter `{parameter}` takes numbers, and got {_kind(given)}")
     with np.errstate(all="ignore"):
         converted = numbers.astype(parameter.dtype)
-    is_float = converted.dtype.kind == "f"
-    lost = np.isfinite(converted) != np.isfinite(numbers) if is_float else converted != numbers
+    if converted.dtype.kind == "f":
+        lost = np.isfinite(converted) != np.isfinite(numbers)
+    elif numbers.dtype.kind == "f":
+        # NumPy has rounded a list with integers on both sides of 2**63.
+        numbers, limits = np.asarray(given, object), np.iinfo(converted.dtype)
+        with np.errstate(all="ignore"):
+            lost = np.asarray((numbers % 1 != 0) | (numbers < limits.min) | (numbers > limits.max))
+        converted = np.where(lost, 0, numbers).astype(parameter.dtype)
+    else:
+        lost = converted != numbers
     if lost.any():
         raise ValueError(f"parameter `{parameter}` cannot hold the value {numbers[lost][0]}")
     return converted

@@ -233,7 +233,8 @@ class Array:
         return iter(self.__array__()) if self.ndim == 1 else map(self.__getitem__, range(len(self)))
 
     def __contains__(self, value: object) -> bool:
-        return bool((self == value).any())
+        matches = self == value
+        return isinstance(matches, Array) and bool(matches.any())
 
     def __getitem__(self, key: Any) -> Any:
         return _indexing.get(self, key)

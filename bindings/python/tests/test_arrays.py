@@ -154,7 +154,7 @@ def test_shapes():
     same(ferry.flip(a), np.flip(GRID))
     same(ferry.roll(a, -29), np.roll(GRID, -29))
     assert [row.tolist() for row in a] == GRID.tolist() and list(a[0]) == list(GRID[0])
-    assert 5 in a and 24 not in a and (len(a), a.size, a.ndim) == (4, 24, 2)
+    assert 5 in a and 24 not in a and None not in a and (len(a), a.size, a.ndim) == (4, 24, 2)
     with pytest.raises(ValueError, match="reshape"):
         a.reshape(5, -1)
     with pytest.raises(ValueError, match="shapes"):

@@ -67,6 +67,16 @@ def test_what_a_kernel_writes_reaches_the_argument(kernel, make, view):
     np.testing.assert_array_equal(y, wanted)
 
 
+def test_a_list_of_integers_is_converted_exactly():
+    copy = ferry.Kernel("kernel void k(global const ulong *a, global ulong *b) { *b = *a; }")
+    out = ferry.zeros(1, "uint64")
+    copy(1, [2**64 - 1, 1, 2.0], out)
+    assert out.item() == 2**64 - 1
+    for bad in -1, 0.5, np.nan, np.inf:
+        with pytest.raises(ValueError, match=f"cannot hold the value {bad}"):
+            copy(1, [1, bad], out)
+
+
 def test_an_argument_that_is_given_twice_is_one_buffer(kernel):
     host = np.zeros(3, ">i4")
     kernel("both")(1, host, host)
