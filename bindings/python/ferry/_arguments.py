@@ -43,7 +43,7 @@ def in_order(
     owner: str, names: Sequence[str], args: Sequence[Any], kwargs: Mapping[str, Any]
 ) -> list[Any]:
     """An argument for each name, by Python's rules."""
-    named = names[len(args) :]
+    named = names[len(args) :] if args else names
     if len(args) + len(kwargs) == len(names):
         try:
             return [*args, *map(kwargs.__getitem__, named)]

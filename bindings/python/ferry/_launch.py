@@ -1,5 +1,6 @@
 """A launch, with the copies that its arguments need before and after."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,35 +12,54 @@ from ._buffer import Buffer
 from ._native import Elements, Local
 from ._queue import Queue
 
+_NUMBER = -1
 
-def launch(
-    kernel: _native.Kernel,
-    queue: _native.Queue,
-    grid: int | _native.Grid,
-    parameters: tuple[Parameter, ...],
-    given: list[Any],
-) -> _native.Event:
-    copies: _Copies | None = None
-    arguments: list[Any] = []
-    for parameter, argument in zip(parameters, given, strict=True):
-        if parameter.kind == "value":
-            arguments.append(_arguments.value(parameter, argument))
-        elif parameter.kind == "local":
-            if not isinstance(argument, Local):
-                raise TypeError(f"parameter `local {parameter}` takes a ferry.Local(elements)")
-            arguments.append(argument)
-        elif isinstance(argument, Buffer) or (type(argument) is Array and not argument._layout):
-            _arguments.require_fit(parameter, argument.dtype, argument._shape)
-            arguments.append(argument._elements)
-        elif argument is None:
-            arguments.append(None)
-        else:
-            copies = copies or _Copies(queue)
-            arguments.append(copies.add(parameter, argument))
-    event = kernel.launch(queue, grid, arguments)
-    if copies:
-        copies.write_back(event)
-    return event
+
+class Launcher:
+    def __init__(self, kernel: _native.Kernel) -> None:
+        described = kernel.parameters()
+        self.parameters = _arguments.parameters(described)
+        self._kernel, self._name = kernel, kernel.name()
+        self._names = [parameter.name for parameter in self.parameters]
+        # What each parameter takes as it is: an array with this type's code, or a number.
+        self._plain = [
+            _NUMBER if kind == "value" else code if kind == "buffer" and lanes != 3 else None
+            for _, kind, _, code, lanes, *_ in described
+        ]
+
+    def launch(
+        self,
+        queue: _native.Queue,
+        grid: int | _native.Grid,
+        args: Sequence[Any],
+        kwargs: Mapping[str, Any],
+    ) -> _native.Event:
+        arguments = _arguments.in_order(self._name, self._names, args, kwargs)
+        copies = None
+        for place, plain in enumerate(self._plain):
+            given = arguments[place]
+            if type(given) is Array and given._layout is None and given._elements.code() == plain:
+                arguments[place] = given._elements
+            elif plain != _NUMBER or type(given) not in (int, float):
+                copies = copies or _Copies(queue)
+                arguments[place] = _converted(self.parameters[place], given, copies)
+        event = self._kernel.launch(queue, grid, arguments)
+        if copies:
+            copies.write_back(event)
+        return event
+
+
+def _converted(parameter: Parameter, given: Any, copies: "_Copies") -> Any:
+    if parameter.kind == "value":
+        return _arguments.value(parameter, given)
+    if parameter.kind == "local":
+        if not isinstance(given, Local):
+            raise TypeError(f"parameter `local {parameter}` takes a ferry.Local(elements)")
+        return given
+    if isinstance(given, Buffer):
+        _arguments.require_fit(parameter, given.dtype, given.shape)
+        return given._elements
+    return None if given is None else copies.add(parameter, given)
 
 
 class _Copies:

@@ -5,11 +5,11 @@ import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
-from . import _arguments, _native
+from . import _native
 from ._arguments import Parameter
 from ._errors import CompileWarning
 from ._event import Event
-from ._launch import launch
+from ._launch import Launcher
 from ._layout import ShapeLike, sizes
 from ._native import Device
 from ._queue import Place, device_of, queue_of
@@ -108,17 +108,15 @@ class Kernel:
         if name is None and len(names := program.kernel_names) != 1:
             raise ValueError(f"name one of the source's {len(names)} kernels: {names}")
         self._native = program._native.kernel(names[0] if name is None else name)
-        self._queue, self._name = program._queue, self._native.name()
-        self._parameters = _arguments.parameters(self._native.parameters())
-        self._names = [parameter.name for parameter in self._parameters]
+        self._queue, self._launcher = program._queue, Launcher(self._native)
 
     @property
     def name(self) -> str:
-        return self._name
+        return self._native.name()
 
     @property
     def parameters(self) -> tuple[Parameter, ...]:
-        return self._parameters
+        return self._launcher.parameters
 
     @property
     def device(self) -> Device:
@@ -140,10 +138,9 @@ class Kernel:
             items: int | _native.Grid = grid
         else:
             items = (grid if isinstance(grid, Grid) else Grid(grid))._native
-        given = _arguments.in_order(self._name, self._names, args, kwargs)
-        return Event(launch(self._native, queue, items, self._parameters, given))
+        return Event(self._launcher.launch(queue, items, args, kwargs))
 
     def __repr__(self) -> str:
         return (
-            f"<ferry.Kernel {self._name}({', '.join(map(str, self._parameters))}) on {self.device}>"
+            f"<ferry.Kernel {self.name}({', '.join(map(str, self.parameters))}) on {self.device}>"
         )
