@@ -3,10 +3,10 @@
 use ferry_runtime::support::{self, Form};
 
 use super::Operator;
-use crate::Device;
 use crate::array::source::Source;
 use crate::array::stored::VECTOR_BYTES;
 use crate::library::{File, Recipe};
+use crate::{Backend, Device};
 
 const RUNS: File = File { name: "runs.cl", text: include_str!("runs.cl") };
 const GROUP: File = File { name: "group.cl", text: include_str!("group.cl") };
@@ -62,6 +62,8 @@ impl Shape {
     pub fn for_filter(device: &Device, values: &Source, mask: &Source) -> Self {
         let (items, registers, staged_bytes) = match support::form(device) {
             Form::Chunks | Form::Portable => (256, 16usize, 16 << 10),
+            // Through Vulkan, a tile of one part is the faster.
+            Form::Fast if device.backend() == Backend::Vulkan => (256, 32, 32 << 10),
             Form::Fast => (256, 16, 32 << 10),
         };
         let room = device.local_memory_bytes() as usize - items * LOCAL_BYTES_PER_ITEM;
