@@ -178,9 +178,9 @@ impl Pace {
         const WAVES: u32 = 16;
         let mut job = Queued::unsliced(device, Size { groups: WAVES * wave, turns: 64 })?;
         loop {
-            let time = seconds(|| job.run())?;
+            // One run may be long only because something was compiled for it.
+            let time = seconds(|| job.run())?.min(seconds(|| job.run())?);
             if time > 0.02 {
-                let time = time.min(seconds(|| job.run())?);
                 return Ok(Self { wave, turn_seconds: time / f64::from(WAVES * job.turns) });
             }
             job.turns *= 2;
