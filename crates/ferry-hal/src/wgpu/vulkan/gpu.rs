@@ -3,6 +3,7 @@
 use std::mem::ManuallyDrop;
 use std::sync::{Arc, Mutex, OnceLock};
 
+use ash::ext::pipeline_robustness;
 use ash::prelude::VkResult;
 use ash::vk;
 use gpu_allocator::AllocationSizes;
@@ -31,6 +32,8 @@ pub(super) struct Gpu {
     pub tick: Option<f32>,
     /// A thread that spins would take a core from it.
     pub is_emulated: bool,
+    /// Whether a pipeline can refuse the driver's own bounds checks.
+    pub has_robustness_control: bool,
     /// Once work has been lost, no buffer can be trusted, so every later call fails with this.
     failure: OnceLock<String>,
     /// It keeps the instance alive.
@@ -75,7 +78,6 @@ impl Gpu {
             .queue_family_index(family)
             .queue_priorities(&priorities)];
 
-        // Robust buffer access stays off, or the driver would add a check to every load and store.
         let features = vk::PhysicalDeviceFeatures::default()
             .shader_int64(about.target.longs)
             .shader_float64(about.target.doubles);
@@ -84,11 +86,19 @@ impl Gpu {
             .shader_buffer_int64_atomics(about.target.long_atomics)
             .shader_shared_int64_atomics(about.target.long_atomics)
             .shader_subgroup_extended_types(true);
-        let create = vk::DeviceCreateInfo::default()
+        let mut create = vk::DeviceCreateInfo::default()
             .queue_create_infos(&queues)
             .enabled_features(&features)
             .push_next(&mut newer_features);
-        // SAFETY: Vulkan 1.2 requires each feature that the card did not itself report.
+        let has_robustness_control =
+            raw.physical_device_capabilities().supports_extension(pipeline_robustness::NAME);
+        let extensions = [pipeline_robustness::NAME.as_ptr()];
+        let mut control =
+            vk::PhysicalDevicePipelineRobustnessFeaturesEXT::default().pipeline_robustness(true);
+        if has_robustness_control {
+            create = create.enabled_extension_names(&extensions).push_next(&mut control);
+        }
+        // SAFETY: the card reported each feature, or Vulkan 1.2 or the extension requires it.
         let device = unsafe { instance.create_device(card, &create, None) }.map_err(not_opened)?;
 
         let allocator = Allocator::new(&AllocatorCreateDesc {
@@ -112,6 +122,7 @@ impl Gpu {
             family,
             tick: (properties.timestamp_valid_bits == u64::BITS).then_some(tick),
             is_emulated: about.info.kind == DeviceKind::Cpu,
+            has_robustness_control,
             failure: OnceLock::new(),
             _adapter: adapter.clone(),
         })

@@ -51,10 +51,16 @@ impl Pipeline {
             .stage(vk::ShaderStageFlags::COMPUTE)
             .module(module.raw)
             .name(&name);
-        let create = [vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout.raw)];
+        let mut create = vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout.raw);
+        // NVIDIA's driver checks every load and store until it is told this, whatever the features.
+        let mut unchecked = vk::PipelineRobustnessCreateInfoEXT::default()
+            .storage_buffers(vk::PipelineRobustnessBufferBehaviorEXT::DISABLED);
+        if gpu.has_robustness_control {
+            create = create.push_next(&mut unchecked);
+        }
         // SAFETY: the shader has this entry point, and its bindings count from 0 as the layout's do.
         let pipeline = unsafe {
-            let made = device.create_compute_pipelines(vk::PipelineCache::null(), &create, None);
+            let made = device.create_compute_pipelines(vk::PipelineCache::null(), &[create], None);
             gpu.own(made.map(|all| all[0]).map_err(|(_, code)| code), ash::Device::destroy_pipeline)
         }?;
         Ok(Self { pipeline, layout, buffer_layout, argument_layout })
