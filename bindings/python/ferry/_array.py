@@ -303,6 +303,10 @@ class Array:
     def __matmul__(self, other: Any) -> Any:
         return _matrices.matmul(self, other)
 
+    def __imatmul__(self, other: Any) -> Self:
+        _elementwise.deliver(self @ other, self)
+        return self
+
     def __rmatmul__(self, other: Any) -> Any:
         return _matrices.matmul(other, self)
 

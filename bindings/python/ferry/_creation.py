@@ -69,6 +69,10 @@ def full(
 ) -> Array:
     shape = sizes(shape)
     dtype = native_order(np.asarray(fill_value).dtype if dtype is None else dtype)
+    if np.ndim(fill_value):
+        result = zeros(shape, dtype, device=device)
+        result[...] = fill_value
+        return result
     flat = Elements.full(queue_of(device), math.prod(shape), typed(fill_value, dtype))
     return Array(flat, shape, dtype == BOOL)
 

@@ -57,7 +57,8 @@ def _needs_numpys_rules(a: Operand) -> bool:
     return isinstance(a, int) and not _LEAST <= a <= _MOST
 
 
-def _deliver(result: Array, out: Any) -> Any:
+def deliver(result: Array, out: Array | None) -> Array:
+    """Into `out` if there is one, which NumPy's own functions may give as one of its arrays."""
     if out is None:
         return result
     if not np.can_cast(result.dtype, out.dtype, "same_kind"):
@@ -103,7 +104,7 @@ class Unary(_Function):
             result = Array(op.apply(_creation.asarray(a, working)._flat()), a.shape, wanted == BOOL)
         else:
             result = Array(self._op.apply(a._flat()), a._shape, self._is_test)
-        return result if out is None else _deliver(result, out)
+        return deliver(result, out)
 
 
 class Binary(_Function):
@@ -119,7 +120,7 @@ class Binary(_Function):
         result = self.operate(a, b)
         if result is NotImplemented:
             result = self._convert_and_apply(a, b)
-        return result if out is None else _deliver(result, out)
+        return deliver(result, out)
 
     def operate(self, a: Any, b: Any) -> Array:
         """As an operator, which leaves unknown types to the other operand."""
@@ -192,4 +193,4 @@ def for_numpy(
     function: Any = _matrices.matmul if name == "matmul" else UNARY.get(name) or BINARY.get(name)
     if function is None or method != "__call__" or options.keys() - {"out"}:
         return NotImplemented
-    return _deliver(function(*inputs), options.get("out", [None])[0])
+    return deliver(function(*inputs), options.get("out", [None])[0])

@@ -1,6 +1,7 @@
 """Reading and writing `a[key]`."""
 
 import contextlib
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -54,23 +55,32 @@ def take(a: Any, indices: Any) -> Array:
 def flatnonzero(a: Any) -> Array:
     """The places, in row order, of the elements that are not zero."""
     mask = _creation.asarray(a)
-    places = _creation.arange(mask.size, device=mask.queue)
+    places = _places(mask.size, mask)
     return places._like(places._elements.filter(mask._flat()))
 
 
 def _index_array(a: Array, key: Any) -> Array | None:
-    """None for a key of integers and slices."""
+    """A mask of all the elements, or their places in row order. None for integers and slices."""
     if isinstance(key, tuple) and len(key) == 1:
         key = key[0]
     if not isinstance(key, Array | list | range) and not (isinstance(key, np.ndarray) and key.ndim):
         return None
+    if not a.ndim:
+        raise IndexError("too many indices for an array of shape ()")
     is_blank = isinstance(key, list | range) and not key
     index = _creation.beside(key, a.queue, np.int64 if is_blank else None)
-    if index._is_bool and index.shape != a.shape:
+    if index._is_bool and index.shape != a.shape[: index.ndim]:
         raise IndexError(f"a mask of shape {index.shape} does not fit an array of shape {a.shape}")
-    if not index._is_bool and a.ndim != 1:
-        raise IndexError(f"an array of indices needs one dimension to index, and got {a.shape}")
-    return index
+    row = a.shape[index.ndim if index._is_bool else 1 :]
+    if not row:
+        return index
+    rows = flatnonzero(index) if index._is_bool else take(_places(len(a), a), index)
+    size = math.prod(row)
+    return (rows.reshape(-1, 1) * size + _places(size, a)).reshape(rows.shape + row)
+
+
+def _places(count: int, a: Array) -> Array:
+    return _creation.arange(count, device=a.queue)
 
 
 def _positions(index: Array, a: Array) -> Elements:

@@ -26,6 +26,8 @@ def source_of(
 ) -> _native.Source:
     if not isinstance(source, str | os.PathLike):
         raise TypeError(f"a source is text or a pathlib.Path, and got a {type(source).__name__}")
+    if isinstance(source, str) and source.endswith(".cl") and not set(source) & set("{#"):
+        raise ValueError(f"a str is the source's text; for a file, give pathlib.Path({source!r})")
     folders = [include_dirs] if isinstance(include_dirs, str | os.PathLike) else list(include_dirs)
     macros = [(name, _spelled(value)) for name, value in (defines or {}).items()]
     return _native.Source(source, macros, folders, options, unchecked)

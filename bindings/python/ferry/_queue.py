@@ -58,8 +58,10 @@ class Queue:
 
     def after(self, *events: Event) -> None:
         """Makes its next command wait for these events of any device, and fail if one does."""
-        for native in [event._native for event in events]:
-            self._native.after(native)
+        if not all(isinstance(event, Event) for event in events):
+            raise TypeError(f"each argument must be a ferry.Event, and got {events}")
+        for event in events:
+            self._native.after(event._native)
 
     def event(self) -> Event:
         """One event for every command given so far."""

@@ -62,6 +62,7 @@ def test_constructors():
     same(ferry.zeros((2, 3)), np.zeros((2, 3)))
     same(ferry.ones(3, bool), np.ones(3, bool))
     same(ferry.full(2, 7), np.full(2, 7))
+    same(ferry.full((2, 2), [1, 2]), np.full((2, 2), [1, 2]))
     same(ferry.ones_like(ferry.asarray(GRID)), np.ones_like(GRID))
     assert ferry.empty((0, 2), "uint8").shape == (0, 2)
     for arguments in [(5,), (2, 11, 3), (5, 0, -2), (3, 1), (0, 1, 0.25), (9, 0, -3, "uint8")]:
@@ -83,6 +84,7 @@ def test_random_numbers_follow_their_seed():
 KEYS = [1, -1, (2, 3), (-1, -2), slice(1, 3), slice(None, None, -1), slice(3, 1), ..., ()]
 KEYS += [(slice(None), 2), (..., slice(4, None, -3)), (None, 1), (slice(-9, 9, 2), slice(1, -1))]
 KEYS += [(1, 2, ...), np.int8(2), GRID % 5 == 0, slice(None, None, 1 << 70)]
+KEYS += [[3, -4], np.array([[1], [2]]), GRID[:, 0] > 0, []]
 
 
 @pytest.mark.parametrize("key", KEYS, ids=str)
@@ -119,6 +121,11 @@ def test_a_bad_index_changes_nothing(key, words):
     with pytest.raises(IndexError, match=words):
         a[key] = 9
     same(a, np.arange(3))
+
+
+def test_a_bad_row_is_named():
+    with pytest.raises(IndexError, match="-5"):
+        ferry.asarray(GRID)[[0, -5]]
 
 
 def test_views_with_steps_share_their_elements():

@@ -167,6 +167,8 @@ def test_sources_and_options(tmp_path):
     assert (x[0], program.kernel_names) == (321, ["k"])
     with pytest.raises(OSError, match=r"missing\.cl"):
         ferry.Program(tmp_path / "missing.cl")
+    with pytest.raises(ValueError, match=r"pathlib\.Path"):
+        ferry.Program(str(tmp_path / "k.cl"))
     with pytest.raises(ferry.CompileError, match="`oops`"):
         ferry.Kernel("kernel void k() { oops; }")
     with pytest.warns(ferry.CompileWarning, match="careful"):

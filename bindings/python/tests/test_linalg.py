@@ -33,6 +33,9 @@ def test_vectors_and_types():
     close(ferry.linalg.solve(A.astype(int), b), np.linalg.solve(A, b))
     close(a @ b, (A @ b).astype("float32"))
     close(b @ a, (b @ A).astype("float32"))
+    view = a[:2]
+    view @= 2 * np.eye(5)
+    same(a, np.vstack([2 * A[:2], A[2:]]).astype("float32"))
     same(ferry.arange(4) @ [1, 1, 1, 2], np.int64(9))
     same(ferry.linalg.norm([3.0, 4.0]), np.float64(5))
 
