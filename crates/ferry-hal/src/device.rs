@@ -18,8 +18,12 @@ impl Handle {
         Self(Box::new(object))
     }
 
+    pub fn try_get<T: Any>(&self) -> Option<&T> {
+        self.0.downcast_ref()
+    }
+
     pub fn get<T: Any>(&self) -> &T {
-        self.0.downcast_ref().expect("a handle is only given to the device that made it")
+        self.try_get().expect("a handle is only given to the device that made it")
     }
 }
 

@@ -11,6 +11,7 @@ use opencl3::memory::{Buffer, CL_MEM_READ_WRITE, ClMem};
 use opencl3::types::{CL_BLOCKING, cl_mem};
 
 use super::link::{OpenClLink, enqueue};
+use super::mailbox::Mailbox;
 use super::program::Compiler;
 use super::queues::Queues;
 use super::stream::OpenClStream;
@@ -40,7 +41,11 @@ impl OpenClDevice {
 }
 
 pub fn raw(memory: &Handle) -> cl_mem {
-    memory.get::<Buffer<u8>>().get()
+    mailbox(memory).map_or(memory, |mailbox| &mailbox.on_device).get::<Buffer<u8>>().get()
+}
+
+pub fn mailbox(memory: &Handle) -> Option<&Arc<Mailbox>> {
+    memory.try_get()
 }
 
 pub fn allocation_error(error: ClError) -> Error {
@@ -69,6 +74,11 @@ impl Device for OpenClDevice {
         touched.map_err(allocation_error)
     }
 
+    fn allocate_mailbox(&self, bytes: u64) -> Result<Handle> {
+        let (on_device, on_host) = (self.allocate(bytes)?, self.transfers.pin(bytes as usize)?);
+        Ok(Handle::new(Arc::new(Mailbox::new(on_device, on_host, bytes as usize))))
+    }
+
     fn allocate_pinned(&self, bytes: usize) -> Option<Result<HostMemory>> {
         Some(self.transfers.pin(bytes))
     }
@@ -79,6 +89,10 @@ impl Device for OpenClDevice {
     }
 
     unsafe fn read(&self, memory: &Handle, offset: u64, data: &mut Blank) -> Result<()> {
+        // SAFETY: the conditions are the same.
+        if mailbox(memory).is_some_and(|mailbox| unsafe { mailbox.read_copy(offset, data) }) {
+            return Ok(());
+        }
         // SAFETY: the conditions are the same.
         unsafe { self.transfers.read(memory, offset, data) }
     }

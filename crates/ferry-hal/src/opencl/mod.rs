@@ -2,8 +2,10 @@
 
 mod device;
 mod link;
+mod mailbox;
 mod program;
 mod queues;
+mod registers;
 mod room;
 mod stream;
 mod succession;

@@ -9,6 +9,7 @@ use opencl3::context::Context;
 use opencl3::device::Device;
 use opencl3::program::Program;
 
+use super::registers::Origin;
 use super::room;
 use super::succession::{Succession, Successions};
 use crate::{Cache, Error, Handle, Kernel, Result};
@@ -25,11 +26,27 @@ pub struct Compiler {
 
 pub struct OpenClKernel {
     /// OpenCL keeps arguments in the kernel, so one launch at a time sets them.
-    pub kernel: Mutex<opencl3::kernel::Kernel>,
+    pub loaded: Mutex<Loaded>,
     /// The position and name of each parameter that points to constant memory.
     pub constant_parameters: Vec<(usize, String)>,
     pub constant_limit: u64,
     pub succession: Option<Arc<Succession>>,
+}
+
+pub struct Loaded {
+    pub kernel: opencl3::kernel::Kernel,
+    /// Only on NVIDIA's driver.
+    pub origin: Option<Origin>,
+}
+
+pub fn build_from_source(context: &Context, text: &str, options: &str) -> Result<Program> {
+    let (mut program, device) =
+        (Program::create_from_source(context, text)?, context.default_device());
+    if let Err(error) = program.build(&[device], options) {
+        let log = program.get_build_log(device).unwrap_or_default();
+        return Err(Error::Driver(format!("the OpenCL compiler gave {error}:\n{log}")));
+    }
+    Ok(program)
 }
 
 fn has_checks_and_barriers(module: &Module) -> bool {
@@ -70,30 +87,26 @@ impl Compiler {
         if self.is_pocl && (has_barrier_in_a_branch(&module) || has_checks_and_barriers(&module)) {
             options += " -cl-opt-disable";
         }
-        if let Some(registers) = self.register_limit(&module)? {
-            options += &format!(" -cl-nv-maxrregcount={registers}");
-        }
         let build = || self.program(&printed.text, &options, cache);
         // Processes that build one program at once can trip over each other in PoCL's own cache.
         let program = build().or_else(|error| if self.is_pocl { build() } else { Err(error) })?;
         let kernels = module.kernels.iter().zip(&printed.entries).zip(private_bytes);
-        let make =
-            |((kernel, entry), private)| self.kernel(&program, &module, kernel, entry, private);
-        kernels.map(make).collect()
-    }
-
-    /// NVIDIA's compiler is not told a kernel's required group size, and would give each item more
-    /// registers than such a group can have.
-    fn register_limit(&self, module: &Module) -> Result<Option<u32>> {
-        let sizes = module.kernels.iter().filter_map(|kernel| kernel.required_local_size);
-        let items = sizes.map(|size| size.into_iter().fold(1, u32::saturating_mul)).max();
-        let Some(items) = items.filter(|_| self.dialect == Dialect::NvidiaOpenCl) else {
-            return Ok(None);
+        let text = Arc::<str>::from(&*printed.text);
+        let make = |((kernel, entry), private): ((_, &Entry), _)| {
+            let origin = (self.dialect == Dialect::NvidiaOpenCl).then(|| Origin {
+                context: self.context.clone(),
+                text: text.clone(),
+                options: options.clone(),
+                symbol: entry.symbol.clone(),
+                registers: None,
+            });
+            let loaded = Loaded {
+                kernel: opencl3::kernel::Kernel::create(&program, &entry.symbol)?,
+                origin,
+            };
+            self.kernel(loaded, &module, kernel, entry, private)
         };
-        // Registers are handed out to four warps at a time, in eights for each item.
-        let items = items.clamp(1, 1024).next_multiple_of(128);
-        let registers = self.device.registers_per_block_nv()? / items / 8 * 8;
-        Ok((registers < 255).then_some(registers))
+        kernels.map(make).collect()
     }
 
     fn program(&self, text: &str, options: &str, cache: &dyn Cache) -> Result<Program> {
@@ -105,11 +118,7 @@ impl Compiler {
         if let Some(program) = cache.load(&key).and_then(from_binary) {
             return Ok(program);
         }
-        let mut program = Program::create_from_source(&self.context, text)?;
-        if let Err(error) = program.build(&[self.device.id()], options) {
-            let log = program.get_build_log(self.device.id()).unwrap_or_default();
-            return Err(Error::Driver(format!("the OpenCL compiler gave {error}:\n{log}")));
-        }
+        let program = build_from_source(&self.context, text, options)?;
         if let Some(binary) = program.get_binaries()?.first().filter(|binary| !binary.is_empty()) {
             cache.store(&key, binary);
         }
@@ -118,18 +127,17 @@ impl Compiler {
 
     fn kernel(
         &self,
-        program: &Program,
+        loaded: Loaded,
         module: &Module,
         signature: &ferry_ir::Kernel,
         entry: &Entry,
         private_bytes: u64,
     ) -> Result<Kernel> {
-        let kernel = opencl3::kernel::Kernel::create(program, &entry.symbol)?;
         let group_bytes = room::group_private_bytes(&self.device)?.unwrap_or(u64::MAX);
         let most_items = match self.dialect {
-            // NVIDIA says 256 of every kernel, and runs larger groups wherever the registers allow.
+            // NVIDIA says 256 of every kernel, and `registers.rs` makes room for larger groups.
             Dialect::NvidiaOpenCl => self.device.max_work_group_size()?,
-            _ => kernel.get_work_group_size(self.device.id())?,
+            _ => loaded.kernel.get_work_group_size(self.device.id())?,
         } as u64;
         let local_items = most_items.min(group_bytes / private_bytes.max(1)) as u32;
         let is_constant =
@@ -142,7 +150,7 @@ impl Compiler {
         let constant_limit = self.device.max_constant_buffer_size()?;
         let kernel = OpenClKernel {
             succession: self.is_pocl.then(|| self.successions.of(&entry.symbol)),
-            kernel: Mutex::new(kernel),
+            loaded: Mutex::new(loaded),
             constant_parameters,
             constant_limit,
         };

@@ -12,7 +12,9 @@ use opencl3::device::Device;
 use opencl3::error_codes::ClError;
 use opencl3::event::{CL_COMPLETE, Event};
 
-use crate::{Marker, Result, Urgency, polling};
+use super::device::mailbox;
+use super::mailbox::Mailbox;
+use crate::{Handle, Marker, Result, Urgency, polling};
 
 /// `CL_QUEUE_PRIORITY_KHR`, of `cl_khr_priority_hints`.
 const QUEUE_PRIORITY: u64 = 0x1096;
@@ -25,7 +27,12 @@ pub struct Queues {
     is_timing: bool,
     /// The first and the latest command since the timer started.
     timed: Option<[Arc<Event>; 2]>,
+    /// Those that commands have written since the last marker.
+    mailboxes: Vec<Arc<Mailbox>>,
+    /// The driver keeps a core busy while it waits.
     waits_spin: bool,
+    /// It starts a command without a flush, which would add a seventh to its cost.
+    starts_unasked: bool,
 }
 
 pub struct OpenClMarker {
@@ -52,15 +59,16 @@ fn create(context: &Context, urgency: Urgency, properties: u64) -> Result<Comman
 }
 
 impl Queues {
-    /// `waits_spin` is for a driver that keeps a core busy while it waits.
-    pub fn new(context: &Context, urgency: Urgency, waits_spin: bool) -> Result<Self> {
+    pub fn new(context: &Context, urgency: Urgency, is_nvidia: bool) -> Result<Self> {
         Ok(Self {
             plain: create(context, urgency, 0)?,
             profiled: create(context, urgency, CL_QUEUE_PROFILING_ENABLE)?,
             is_profiling: false,
             is_timing: false,
             timed: None,
-            waits_spin,
+            mailboxes: Vec::new(),
+            waits_spin: is_nvidia,
+            starts_unasked: is_nvidia && cfg!(target_os = "linux"),
         })
     }
 
@@ -77,19 +85,43 @@ impl Queues {
         Ok(self.current())
     }
 
+    /// Whether the next command needs an event, which adds a third to what it costs.
+    pub fn wants_event(&self) -> bool {
+        self.is_timing
+    }
+
+    /// To be told, after `for_command`, of memory that the next command may write.
+    pub fn will_write(&mut self, memory: &Handle) {
+        let Some(mailbox) = mailbox(memory) else { return };
+        mailbox.outdate_copy();
+        // The slices of timed work may run in two streams at once, whose copies would race.
+        if !self.is_timing && self.mailboxes.last().is_none_or(|last| !Arc::ptr_eq(last, mailbox)) {
+            self.mailboxes.push(mailbox.clone());
+        }
+    }
+
     /// Sees that a command starts, and keeps its event if it is being timed.
-    pub fn start(&mut self, event: Event) -> Result<()> {
-        if self.is_timing {
-            let event = Arc::new(event);
+    pub fn start(&mut self, event: Option<Event>) -> Result<()> {
+        if let Some(event) = event.filter(|_| self.is_timing).map(Arc::new) {
             let first = self.timed.take().map_or_else(|| event.clone(), |[first, _]| first);
             self.timed = Some([first, event]);
         }
-        Ok(self.current().flush()?)
+        if self.is_timing || !self.starts_unasked {
+            self.current().flush()?;
+        }
+        Ok(())
     }
 
-    pub fn mark(&self) -> Result<OpenClMarker> {
+    pub fn mark(&mut self) -> Result<OpenClMarker> {
+        let mut last_copy = None;
+        while let Some(mailbox) = self.mailboxes.pop() {
+            // SAFETY: the queue runs in order, and its commands are known to have finished only
+            // through this marker or a later one.
+            last_copy = Some(unsafe { mailbox.send_for_copy(self.current()) }?);
+        }
         // SAFETY: the list of events is empty, which stands for all earlier commands.
-        let last = Arc::new(unsafe { self.current().enqueue_marker_with_wait_list(&[]) }?);
+        let marker = || unsafe { self.current().enqueue_marker_with_wait_list(&[]) };
+        let last = Arc::new(last_copy.map_or_else(marker, Ok)?);
         self.current().flush()?;
         Ok(OpenClMarker { first: None, last, waits_spin: self.waits_spin })
     }
@@ -110,6 +142,7 @@ impl OpenClMarker {
         if self.waits_spin {
             polling::until(spin, || self.is_reached())?;
         }
+        // Only a wait is a point at which OpenCL promises that memory is up to date.
         Ok(self.last.wait()?)
     }
 }

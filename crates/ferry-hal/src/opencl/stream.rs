@@ -4,21 +4,23 @@ use std::ops::Range;
 use std::ptr;
 use std::sync::{Arc, Mutex};
 
-use opencl3::command_queue::{enqueue_copy_buffer, enqueue_fill_buffer};
-use opencl3::error_codes::ClError;
+use opencl3::command_queue::{CommandQueue, enqueue_copy_buffer, enqueue_fill_buffer};
+use opencl3::error_codes::{
+    CL_OUT_OF_RESOURCES, CL_SUCCESS, ClError, DLOPEN_FUNCTION_NOT_AVAILABLE,
+};
 use opencl3::event::Event;
 use opencl3::kernel::set_kernel_arg;
 use opencl3::types::{cl_event, cl_kernel, cl_mem};
 
 use super::device::raw;
-use super::program::OpenClKernel;
+use super::program::{Loaded, OpenClKernel};
 use super::queues::Queues;
 use crate::{Argument, Dispatch, Error, Handle, Kernel, Marker, Result, Stream, lock};
 
 pub struct OpenClStream(pub Mutex<Queues>);
 
-fn own(enqueued: std::result::Result<cl_event, i32>) -> Result<Event> {
-    Ok(Event::new(enqueued.map_err(ClError)?))
+fn own(enqueued: std::result::Result<cl_event, i32>) -> Result<Option<Event>> {
+    Ok(Some(Event::new(enqueued.map_err(ClError)?)))
 }
 
 impl Stream for OpenClStream {
@@ -30,19 +32,32 @@ impl Stream for OpenClStream {
     ) -> Result<()> {
         let kernel = kernel.handle.get::<OpenClKernel>();
         require_constants_fit(kernel, arguments)?;
-        let local = dispatch.local_size.map(|size| size as usize);
-        let global: [usize; 3] = std::array::from_fn(|d| local[d] * dispatch.groups[d] as usize);
         let mut queues = lock(&self.0);
-        let queue = queues.for_command()?;
-        let locked = lock(&kernel.kernel);
-        // SAFETY: the caller matches the arguments to the kernel, the lock keeps them set until the
-        // launch has copied them, and both sizes have three dimensions.
-        let enqueue = |after: &[cl_event]| unsafe {
-            for (index, argument) in (0..).zip(arguments) {
-                set_argument(locked.get(), index, argument)?;
+        queues.for_command()?;
+        for argument in arguments {
+            if let Argument::Buffer { memory, .. } = argument {
+                queues.will_write(memory);
             }
-            let (global, local) = (global.as_ptr(), local.as_ptr());
-            Ok(queue.enqueue_nd_range_kernel(locked.get(), 3, ptr::null(), global, local, after)?)
+        }
+        let wants_event = queues.wants_event() || kernel.succession.is_some();
+        let (queue, mut locked) = (queues.for_command()?, lock(&kernel.loaded));
+        let Loaded { kernel: loaded, origin } = &mut *locked;
+        let mut enqueue = |after: &[cl_event]| loop {
+            // SAFETY: the caller matches the arguments to the kernel, and the lock keeps them set
+            // until the launch has copied them.
+            let outcome = unsafe {
+                for (index, argument) in (0..).zip(arguments) {
+                    set_argument(loaded.get(), index, argument)?;
+                }
+                enqueue_kernel(queue, loaded.get(), dispatch, after, wants_event)
+            };
+            if let (Err(ClError(CL_OUT_OF_RESOURCES)), Some(origin)) = (&outcome, &mut *origin)
+                && let Some(leaner) = origin.rebuild_for(dispatch.local_size.iter().product())?
+            {
+                *loaded = leaner;
+                continue;
+            }
+            return Ok(outcome?);
         };
         let event = match &kernel.succession {
             Some(succession) => succession.add(enqueue),
@@ -64,8 +79,9 @@ impl Stream for OpenClStream {
 
     unsafe fn zero(&self, memory: &Handle, bytes: Range<u64>) -> Result<()> {
         let mut queues = lock(&self.0);
-        let (queue, memory, pattern) =
-            (queues.for_command()?.get(), raw(memory), ptr::from_ref(&0u32).cast());
+        let queue = queues.for_command()?.get();
+        queues.will_write(memory);
+        let (memory, pattern) = (raw(memory), ptr::from_ref(&0u32).cast());
         let (start, count) = (bytes.start as usize, (bytes.end - bytes.start) as usize);
         // SAFETY: as for `copy`, and the driver copies the four-byte pattern before it returns.
         queues.start(own(unsafe {
@@ -84,6 +100,33 @@ impl Stream for OpenClStream {
 
     fn stop_timer(&self) -> Result<Arc<dyn Marker>> {
         Ok(Arc::new(lock(&self.0).stop_timer()?))
+    }
+}
+
+/// The wrappers of opencl3 always ask for an event.
+///
+/// # Safety
+/// The kernel's arguments are set, and it stays inside them.
+unsafe fn enqueue_kernel(
+    queue: &CommandQueue,
+    kernel: cl_kernel,
+    Dispatch { groups, local_size }: Dispatch,
+    after: &[cl_event],
+    wants_event: bool,
+) -> opencl3::Result<Option<Event>> {
+    let local = local_size.map(|size| size as usize);
+    let global: [usize; 3] = std::array::from_fn(|d| local[d] * groups[d] as usize);
+    let (mut event, count) = (ptr::null_mut(), after.len() as u32);
+    let place = if wants_event { &raw mut event } else { ptr::null_mut() };
+    let after = if count > 0 { after.as_ptr() } else { ptr::null() };
+    let (queue, offset, global, local) =
+        (queue.get(), ptr::null(), global.as_ptr(), local.as_ptr());
+    let status = cl3::load_library().as_ref().ok().and_then(|driver| {
+        driver.clEnqueueNDRangeKernel(queue, kernel, 3, offset, global, local, count, after, place)
+    });
+    match status.unwrap_or(DLOPEN_FUNCTION_NOT_AVAILABLE) {
+        CL_SUCCESS => Ok(wants_event.then(|| Event::new(event))),
+        failure => Err(ClError(failure)),
     }
 }
 

@@ -33,13 +33,18 @@ impl Successions {
 }
 
 impl Succession {
-    /// `enqueue` is given the events that its launch must wait for.
-    pub fn add(&self, enqueue: impl FnOnce(&[cl_event]) -> Result<Event>) -> Result<Event> {
+    /// `enqueue` is given the events that its launch must wait for, and gives the launch's own.
+    pub fn add(
+        &self,
+        enqueue: impl FnOnce(&[cl_event]) -> Result<Option<Event>>,
+    ) -> Result<Option<Event>> {
         let mut latest = lock(&self.0);
         let event = enqueue(latest.as_ref().map(Event::get).as_slice())?;
-        // SAFETY: the event is live, and the second owner releases what is retained here.
-        unsafe { retain_event(event.get()) }.map_err(ClError)?;
-        *latest = Some(Event::new(event.get()));
+        if let Some(event) = &event {
+            // SAFETY: the event is live, and the second owner releases what is retained here.
+            unsafe { retain_event(event.get()) }.map_err(ClError)?;
+            *latest = Some(Event::new(event.get()));
+        }
         Ok(event)
     }
 }

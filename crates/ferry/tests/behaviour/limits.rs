@@ -182,25 +182,31 @@ fn large_private_arrays_in_large_groups_run_or_are_refused() {
 }
 
 #[test]
-fn a_required_group_size_runs_however_many_registers_the_kernel_wants() {
+fn the_largest_group_runs_however_many_registers_the_kernel_wants() {
     for_each_device(|device| {
-        let items = device.max_local_items().min(1024) as usize;
+        let most = device.max_local_items().min(1024) as usize;
         // All these values are alive at the barrier.
-        let loads = numbered(96, |i| format!("int v{i} = x[{i} * {items} + id];"));
-        let stores = numbered(96, |i| format!("x[{} * {items} + id] = v{i};", (i + 1) % 96));
-        let source = format!(
-            "kernel __attribute__((reqd_work_group_size({items}, 1, 1))) void k(global int *x) {{
-                 uint id = get_local_id(0); {loads} barrier(CLK_GLOBAL_MEM_FENCE); {stores}
-             }}"
-        );
-        // SAFETY: the buffer has 96 elements for each item.
-        let options = unsafe { BuildOptions::new().unchecked() };
-        let kernel = Program::build_with(device, source, &options).unwrap().kernel("k").unwrap();
-        let mut numbers: Vec<i32> = (0..).take(96 * items).collect();
-        let x = Buffer::from_slice(device, &numbers).unwrap();
-        kernel.launch(items, args![&x]).unwrap();
-        numbers.rotate_right(items);
-        assert!(x.to_vec().unwrap() == numbers);
+        let loads = numbered(96, |i| format!("int v{i} = x[{i} * {most} + id];"));
+        let stores = numbered(96, |i| format!("x[{} * {most} + id] = v{i};", (i + 1) % 96));
+        let required = format!("__attribute__((reqd_work_group_size({most}, 1, 1)))");
+        for attribute in [&required, ""] {
+            let source = format!(
+                "kernel {attribute} void k(global int *x) {{
+                     uint id = get_global_id(0); {loads} barrier(CLK_GLOBAL_MEM_FENCE); {stores}
+                 }}"
+            );
+            // SAFETY: the buffer has 96 elements for each item.
+            let options = unsafe { BuildOptions::new().unchecked() };
+            let kernel =
+                Program::build_with(device, source, &options).unwrap().kernel("k").unwrap();
+            let own = most.min(kernel.max_local_items() as usize);
+            let grid = Grid::new(most).local(if attribute.is_empty() { own } else { most });
+            let mut numbers: Vec<i32> = (0..).take(96 * most).collect();
+            let x = Buffer::from_slice(device, &numbers).unwrap();
+            kernel.launch(grid, args![&x]).unwrap();
+            numbers.rotate_right(most);
+            assert!(x.to_vec().unwrap() == numbers);
+        }
     });
 }
 
