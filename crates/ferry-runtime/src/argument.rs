@@ -36,11 +36,15 @@ enum Given<'a> {
     Null,
 }
 
-type ValueBytes = SmallVec<[u8; 16]>;
+/// It allocates nothing for the arguments of most kernels, hidden ones included.
+pub(crate) type PerArgument<T> = SmallVec<[T; 20]>;
 
 /// An argument that has been checked.
 pub(crate) enum Bound<'a> {
-    Value(ValueBytes),
+    /// A value that is so many of these bytes.
+    Number([u8; 8], usize),
+    /// One of over eight bytes.
+    Value(Box<[u8]>),
     /// It has `bytes`, from element `start` of the block up to byte `end`.
     Buffer {
         block: Cow<'a, Arc<Block>>,
@@ -54,9 +58,18 @@ pub(crate) enum Bound<'a> {
 }
 
 impl Bound<'_> {
+    #[inline]
+    fn value(bytes: &[u8]) -> Self {
+        match bytes.len() {
+            len @ ..=8 => Self::Number(first_word(bytes).to_le_bytes(), len),
+            _ => Self::Value(bytes.into()),
+        }
+    }
+
     /// For a launch that outlasts its call.
     pub fn to_owned(&self) -> Bound<'static> {
         match *self {
+            Self::Number(word, bytes) => Bound::Number(word, bytes),
             Self::Value(ref bytes) => Bound::Value(bytes.clone()),
             Self::Buffer { ref block, bytes, start, end, read_only } => {
                 let block = Cow::Owned(Arc::clone(block));
@@ -68,11 +81,11 @@ impl Bound<'_> {
     }
 
     /// The bytes that a pointer has, or the first eight of a value.
+    #[inline]
     pub fn measure(&self) -> u64 {
         match self {
-            Self::Value(bytes) => {
-                bytes.iter().take(8).rfold(0, |bits, &b| bits << 8 | u64::from(b))
-            }
+            Self::Number(word, _) => u64::from_le_bytes(*word),
+            Self::Value(bytes) => first_word(bytes),
             Self::Buffer { bytes, .. } | Self::Local(bytes) => *bytes,
             Self::Null => 0,
         }
@@ -82,8 +95,10 @@ impl Bound<'_> {
         if let Self::Buffer { start, .. } = self { *start } else { 0 }
     }
 
+    #[inline]
     pub fn as_argument(&self) -> ferry_hal::Argument<'_> {
         match self {
+            Self::Number(word, bytes) => ferry_hal::Argument::Value(&word[..*bytes]),
             Self::Value(bytes) => ferry_hal::Argument::Value(bytes),
             Self::Buffer { block, end, .. } => {
                 ferry_hal::Argument::Buffer { memory: &block.memory, bytes: *end }
@@ -92,6 +107,10 @@ impl Bound<'_> {
             Self::Null => ferry_hal::Argument::Null,
         }
     }
+}
+
+fn first_word(bytes: &[u8]) -> u64 {
+    bytes.iter().take(8).rfold(0, |bits, &byte| bits << 8 | u64::from(byte))
 }
 
 impl<'a> Arg<'a> {
@@ -119,50 +138,49 @@ impl<'a> Arg<'a> {
         Self(Given::Owned(buffer.map(|buffer| buffer.as_view().clone()), element))
     }
 
+    /// Checks it, and adds it to `bound`. Building it in place spares a launch some copies.
     pub(crate) fn bind<'s>(
         &'s self,
         parameter: &Parameter,
         device: Option<&Device>,
-    ) -> Result<Bound<'s>> {
+        bound: &mut PerArgument<Bound<'s>>,
+    ) -> Result<()> {
         let wanted = parameter.data_type();
-        let refuse = |why: String| Error::invalid(format!("parameter `{parameter}` {why}"));
-        let bind_buffer = |view: &'s View, given| {
-            let device = device.unwrap_or(&view.storage.device);
-            device.require_own(&view.storage.device, format_args!("`{}`", parameter.name()))?;
-            require_compatible(given, wanted, "a buffer").map_err(refuse)?;
-            bind_view(view, parameter).map_err(refuse)
-        };
+        let refuse = |why: String| refusal(parameter, &why);
         match (parameter.kind(), &self.0) {
-            (_, Given::Owned(Err(error), _)) => Err(error.clone()),
+            (_, Given::Owned(Err(error), _)) => return Err(error.clone()),
             (ParameterKind::Value, Given::Scalar(number))
                 if wanted
                     == (DataType::Number { scalar: ScalarType::of(number.scalar), lanes: 1 }) =>
             {
-                let bytes = u128::from(number.bits).to_le_bytes();
-                Ok(Bound::Value(SmallVec::from_buf_and_len(bytes, wanted.bytes())))
+                bound.push(Bound::Number(number.bits.to_le_bytes(), wanted.bytes()));
             }
             (ParameterKind::Value, Given::Scalar(number)) => {
-                encode(&[*number], wanted).map(Bound::Value).map_err(refuse)
+                bound.push(Bound::value(&encode(&[*number], wanted).map_err(refuse)?));
             }
             (ParameterKind::Value, Given::Vector(numbers)) => {
-                encode(numbers, wanted).map(Bound::Value).map_err(refuse)
+                bound.push(Bound::value(&encode(numbers, wanted).map_err(refuse)?));
             }
             (ParameterKind::Value, &Given::Bytes(bytes, given)) => {
                 if bytes.len() != wanted.bytes() {
                     let why = format!("takes {} bytes, and got {}", wanted.bytes(), bytes.len());
                     return Err(refuse(why));
                 }
-                require_compatible(given, wanted, "a value").map_err(refuse)?;
-                Ok(Bound::Value(SmallVec::from_slice(bytes)))
+                require_compatible(given, parameter, "a value")?;
+                bound.push(Bound::value(bytes));
             }
-            (ParameterKind::Buffer, Given::Buffer(view, given)) => bind_buffer(view, *given),
-            (ParameterKind::Buffer, Given::Owned(Ok(view), given)) => bind_buffer(view, *given),
-            (ParameterKind::Buffer, Given::Null) => Ok(Bound::Null),
+            (ParameterKind::Buffer, Given::Buffer(view, given)) => {
+                bind_view(view, *given, parameter, device, bound)?;
+            }
+            (ParameterKind::Buffer, Given::Owned(Ok(view), given)) => {
+                bind_view(view, *given, parameter, device, bound)?;
+            }
+            (ParameterKind::Buffer, Given::Null) => bound.push(Bound::Null),
             (ParameterKind::Local, Given::Local(0)) => {
-                Err(refuse("needs at least one element".to_owned()))
+                return Err(refusal(parameter, "needs at least one element"));
             }
             (ParameterKind::Local, &Given::Local(elements)) => {
-                Ok(Bound::Local((elements as u64).saturating_mul(wanted.bytes() as u64)))
+                bound.push(Bound::Local((elements as u64).saturating_mul(wanted.bytes() as u64)));
             }
             (kind, _) => {
                 let takes = match kind {
@@ -170,55 +188,76 @@ impl<'a> Arg<'a> {
                     ParameterKind::Buffer => "a buffer",
                     ParameterKind::Local => "local memory",
                 };
-                Err(refuse(format!("takes {takes}, and got {self:?}")))
+                return Err(refuse(format!("takes {takes}, and got {self:?}")));
             }
         }
+        Ok(())
     }
+}
+
+#[cold]
+fn refusal(parameter: &Parameter, why: &str) -> Error {
+    Error::invalid(format!("parameter `{parameter}` {why}"))
 }
 
 /// The bytes of an argument for a parameter that takes a value, on any device.
 pub fn value_bytes(arg: &Arg<'_>, parameter: &Parameter) -> Result<Vec<u8>> {
-    match arg.bind(parameter, None)? {
-        Bound::Value(bytes) => Ok(bytes.into_vec()),
-        _ => Err(Error::invalid(format!("parameter `{parameter}` takes elements from the host"))),
+    let mut bound = PerArgument::new();
+    arg.bind(parameter, None, &mut bound)?;
+    match bound[0].as_argument() {
+        ferry_hal::Argument::Value(bytes) => Ok(bytes.to_vec()),
+        _ => Err(refusal(parameter, "takes elements from the host")),
     }
 }
 
 /// The bytes of a buffer of these elements, if the parameter can take one.
 pub fn buffer_bytes<'a, T: Element>(elements: &'a [T], parameter: &Parameter) -> Result<&'a [u8]> {
-    let refuse = |why: String| Error::invalid(format!("parameter `{parameter}` {why}"));
     if parameter.kind() != ParameterKind::Buffer {
-        return Err(refuse("takes a value, and got a buffer".to_owned()));
+        return Err(refusal(parameter, "takes a value, and got a buffer"));
     }
-    require_compatible(T::TYPE, parameter.data_type(), "a buffer").map_err(refuse)?;
+    require_compatible(T::TYPE, parameter, "a buffer")?;
     Ok(as_bytes(elements))
 }
 
-fn bind_view<'a>(view: &'a View, parameter: &Parameter) -> std::result::Result<Bound<'a>, String> {
+fn bind_view<'a>(
+    view: &'a View,
+    given: DataType,
+    parameter: &Parameter,
+    device: Option<&Device>,
+    bound: &mut PerArgument<Bound<'a>>,
+) -> Result<()> {
     let (&View { ref storage, offset, bytes }, each) = (view, parameter.data_type().bytes() as u64);
+    let device = device.unwrap_or(&storage.device);
+    device.require_own(&storage.device, format_args!("`{}`", parameter.name()))?;
+    require_compatible(given, parameter, "a buffer")?;
+    let misfit = |got| refusal(parameter, &format!("has elements of {each} bytes, and got {got}"));
     if bytes == 0 {
-        return Ok(Bound::Null);
+        bound.push(Bound::Null);
+        return Ok(());
     }
     if bytes % each != 0 {
-        return Err(format!("has elements of {each} bytes, and got {bytes} bytes in all"));
+        return Err(misfit(format!("{bytes} bytes in all")));
     }
     if offset % each != 0 {
-        let got = format!("a view that starts at byte {offset} of its buffer");
-        return Err(format!("has elements of {each} bytes, and got {got}"));
+        return Err(misfit(format!("a view that starts at byte {offset} of its buffer")));
     }
     let (block, read_only) = (Cow::Borrowed(&storage.block), parameter.is_read_only());
     if !read_only {
         storage.deferred.settle();
     }
-    Ok(Bound::Buffer { block, bytes, start: offset / each, end: offset + bytes, read_only })
+    bound.push(Bound::Buffer {
+        block,
+        bytes,
+        start: offset / each,
+        end: offset + bytes,
+        read_only,
+    });
+    Ok(())
 }
 
 /// Scalars may fill vectors of the same scalar, except 3-vectors, whose padding they would not have.
-fn require_compatible(
-    given: DataType,
-    wanted: DataType,
-    what: &str,
-) -> std::result::Result<(), String> {
+fn require_compatible(given: DataType, parameter: &Parameter, what: &str) -> Result<()> {
+    let wanted = parameter.data_type();
     let compatible = match (given, wanted) {
         (DataType::Void, _) | (_, DataType::Void) => true,
         (DataType::Number { scalar: a, lanes: have }, DataType::Number { scalar: b, lanes }) => {
@@ -232,17 +271,20 @@ fn require_compatible(
         DataType::Opaque { bytes } => format!("; its own type has {bytes} bytes"),
         _ => String::new(),
     };
-    Err(format!("cannot take {what} of {given}{hint}"))
+    Err(refusal(parameter, &format!("cannot take {what} of {given}{hint}")))
 }
 
-fn encode(numbers: &[Literal], wanted: DataType) -> std::result::Result<ValueBytes, String> {
+fn encode(
+    numbers: &[Literal],
+    wanted: DataType,
+) -> std::result::Result<SmallVec<[u8; 16]>, String> {
     let DataType::Number { scalar, lanes } = wanted else {
         return Err("takes a struct, and got a number".to_owned());
     };
     if numbers.len() != usize::from(lanes) && (lanes, numbers.len()) != (3, 4) {
         return Err(format!("takes {lanes} number(s), and got {}", numbers.len()));
     }
-    let mut bytes: ValueBytes = smallvec![0; wanted.bytes()];
+    let mut bytes: SmallVec<_> = smallvec![0; wanted.bytes()];
     for (lane, &number) in bytes.chunks_mut(scalar.bytes()).zip(numbers) {
         let converted = by_value(number, scalar.stored_as())
             .ok_or_else(|| format!("cannot hold the value {number}"))?;
@@ -271,6 +313,7 @@ fn by_value(number: Literal, to: Scalar) -> Option<Literal> {
 macro_rules! number_arguments {
     ($($rust:ty => $scalar:ident $bits:expr,)*) => {$(
         impl From<$rust> for Arg<'_> {
+            #[inline]
             fn from(number: $rust) -> Self {
                 Self(Given::Scalar(Literal::from_bits(Scalar::$scalar, $bits(number) as u64)))
             }

@@ -152,6 +152,7 @@ impl Device {
     }
 
     /// Whether it is a real GPU.
+    #[inline]
     pub fn kind(&self) -> DeviceKind {
         match self.info().kind {
             ferry_hal::DeviceKind::Cpu => DeviceKind::Cpu,
@@ -182,21 +183,25 @@ impl Device {
     }
 
     /// The most work-items in a group. A kernel's own limit can be lower.
+    #[inline]
     pub fn max_local_items(&self) -> u32 {
         self.info().limits.local_items
     }
 
     /// Its multiprocessors or cores, where the driver says.
+    #[inline]
     pub fn compute_units(&self) -> Option<u32> {
         self.info().limits.compute_units
     }
 
     /// Whether kernels can use `double`.
+    #[inline]
     pub fn has_doubles(&self) -> bool {
         self.info().capabilities.doubles
     }
 
     /// Whether kernels can use `long` and `ulong`. Without them `size_t` has 32 bits.
+    #[inline]
     pub fn has_longs(&self) -> bool {
         self.info().capabilities.longs
     }
@@ -229,6 +234,7 @@ impl Device {
         Ok(spare_timeline.get_or_init(|| spare))
     }
 
+    #[inline]
     pub(crate) fn info(&self) -> &DeviceInfo {
         &self.0.adapter.info
     }
@@ -260,6 +266,7 @@ impl Device {
 }
 
 impl PartialEq for Device {
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
         std::ptr::eq(self.0, other.0)
     }

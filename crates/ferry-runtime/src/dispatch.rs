@@ -5,9 +5,8 @@ use std::sync::Arc;
 
 use ferry_hal::{Argument, Stream};
 use ferry_ir::ParameterRole;
-use smallvec::SmallVec;
 
-use crate::argument::Bound;
+use crate::argument::{Bound, PerArgument};
 use crate::error::{Error, Result};
 use crate::fault::Explainer;
 use crate::printf::{self, Printer};
@@ -17,10 +16,8 @@ use crate::slices::Plan;
 use crate::variant::Variant;
 use crate::work::{Draft, RecordPlace, Task};
 
-/// It allocates nothing for the arguments of most kernels, hidden ones included.
-pub(crate) type PerArgument<T> = SmallVec<[T; 20]>;
-
 /// What each of a launch's dispatches is made from.
+#[derive(Clone, Copy)]
 pub(crate) struct Dispatches<'a> {
     pub variant: &'a Arc<Variant>,
     pub plan: &'a Plan,

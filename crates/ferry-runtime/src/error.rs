@@ -7,8 +7,12 @@ pub type Result<T> = std::result::Result<T, Error>;
 
 /// What went wrong. Its `Display` is a whole message, fit to show to a user.
 #[derive(Clone, thiserror::Error)]
-#[error("{message}")]
-pub struct Error {
+#[error("{}", .0.message)]
+pub struct Error(Box<Details>);
+
+/// Behind a pointer, so that the results which a launch passes around fit in registers.
+#[derive(Clone)]
+struct Details {
     kind: ErrorKind,
     message: String,
 }
@@ -59,8 +63,9 @@ error_kinds! {
 }
 
 impl Error {
+    #[cold]
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into() }
+        Self(Box::new(Details { kind, message: message.into() }))
     }
 
     pub(crate) fn invalid(message: impl Into<String>) -> Self {
@@ -95,13 +100,13 @@ impl Error {
 
     /// The class of this error.
     pub fn kind(&self) -> ErrorKind {
-        self.kind
+        self.0.kind
     }
 }
 
 // `unwrap` and `main` print this form, and a compile error is only readable with its line ends.
 impl std::fmt::Debug for Error {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{:?}: {}", self.kind, self.message)
+        write!(f, "{:?}: {}", self.0.kind, self.0.message)
     }
 }

@@ -142,7 +142,7 @@ impl Event {
     }
 
     pub(crate) fn of_command(queue: Arc<Timeline>, number: u64, is_cancellable: bool) -> Self {
-        Self { status: Status::new(is_cancellable), place: Place::Queue(queue, number) }
+        Self { status: Status::in_queue(is_cancellable), place: Place::Queue(queue, number) }
     }
 
     /// Makes the event of a command stand for those from `first` on as well.
@@ -153,12 +153,12 @@ impl Event {
 
     /// Of a call that does its work on its own thread.
     pub(crate) fn of_call() -> Self {
-        Self { status: Status::new(false), place: Place::Call(Arc::default()) }
+        Self { status: Status::outside_queue(), place: Place::Call(Arc::default()) }
     }
 
     /// Of a command that has nothing to do.
     pub(crate) fn done() -> Self {
-        let status = Status::new(false);
+        let status = Status::outside_queue();
         drop(status.promise());
         Self { status, place: Place::Nowhere }
     }
@@ -241,7 +241,7 @@ impl Event {
     }
 
     pub(crate) fn shares_queue(&self, other: &Self) -> bool {
-        self.in_queue().zip(other.in_queue()).is_some_and(|(a, b)| Arc::ptr_eq(a.0, b.0))
+        matches!((self.in_queue(), other.in_queue()), (Some((a, _)), Some((b, _))) if Arc::ptr_eq(a, b))
     }
 }
 

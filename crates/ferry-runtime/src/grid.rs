@@ -64,6 +64,7 @@ impl Grid {
         Self { is_unsliced: true, ..self }
     }
 
+    #[inline]
     pub(crate) fn shape(&self, size_type_bits: u32) -> Result<Shape> {
         let dimensions = self.global.dimensions;
         if !(1..=3).contains(&dimensions) {

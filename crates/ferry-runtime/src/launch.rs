@@ -5,8 +5,8 @@ use std::sync::Arc;
 use ferry_ir::passes::bounds::LaunchFacts;
 use ferry_ir::{GridField, ParameterRole};
 
-use crate::argument::{Arg, Bound};
-use crate::dispatch::{Dispatches, Launch, PerArgument};
+use crate::argument::{Arg, Bound, PerArgument};
+use crate::dispatch::{Dispatches, Launch};
 use crate::error::{Error, Result};
 use crate::event::Event;
 use crate::grid::{Grid, Shape};
@@ -30,9 +30,18 @@ pub(crate) fn submit(
     let in_kernel = |e: Error| Error::new(e.kind(), format!("kernel `{}`: {e}", kernel.name()));
     let mut arguments = PerArgument::new();
     bind(kernel, args, &mut arguments).map_err(in_kernel)?;
-    let Some(plan) = plan(kernel, grid).map_err(in_kernel)? else {
+    let size_bits = kernel.device().info().capabilities.size_type().bits();
+    let shape = grid.shape(size_bits).map_err(in_kernel)?;
+    let local = given_local_size(kernel, &shape).map_err(in_kernel)?;
+    if shape.global.contains(&0) {
         return Ok(Event::done());
-    };
+    }
+    let local = local.unwrap_or_else(|| chosen_local_size(kernel, &shape));
+    let plan = Plan::new(&shape, local, kernel.compiled().signature.masks_extra_items);
+    if plan.group_count() == u64::MAX {
+        let why = format!("the global size {:?} makes 2^64 groups or more", shape.global);
+        return Err(in_kernel(Error::invalid(why)));
+    }
     let variants = kernel.variants(&arguments)?;
     let (cost, info) = (&variants.general.cost, kernel.device().info());
     let circumstances = grid.expected.is_none().then(|| cost.circumstances(&plan, &arguments));
@@ -57,12 +66,12 @@ pub(crate) fn submit(
     }
 
     let dispatches = Dispatches { variant: &variant, plan: &plan, arguments: &arguments };
-    let work = Work {
-        is_whole: grid.is_unsliced,
-        explain: (!variant.faults.sites.is_empty()).then(|| dispatches.explainer()),
-        epilogue: printer.map(|printer| Box::new(move || printer.print()) as _),
-        ..Work::new(Launch { dispatches, circumstances }, plan.group_count(), forecast)
-    };
+    let mut work = Work::new(Launch { dispatches, circumstances }, plan.group_count(), forecast);
+    work.is_whole = grid.is_unsliced;
+    if !variant.faults.sites.is_empty() {
+        work.explain = Some(dispatches.explainer());
+    }
+    work.epilogue = printer.map(|printer| Box::new(move || printer.print()) as _);
     let event = timeline.submit(&claims, work)?;
     exit::precede_thread_end(kernel.device(), &event);
     Ok(event)
@@ -89,7 +98,7 @@ fn bind<'a>(
         }));
     }
     for (arg, parameter) in args.iter().zip(parameters) {
-        arguments.push(arg.bind(parameter, Some(kernel.device()))?);
+        arg.bind(parameter, Some(kernel.device()), arguments)?;
     }
     let add_local = |sum: u64, argument: &Bound<'_>| match argument {
         Bound::Local(bytes) => sum.saturating_add(*bytes),
@@ -104,40 +113,27 @@ fn bind<'a>(
     Ok(())
 }
 
-/// `None` for a grid with no items.
-fn plan(kernel: &Kernel, grid: &Grid) -> Result<Option<Plan>> {
-    let shape = grid.shape(kernel.device().info().capabilities.size_type().bits())?;
-    let (global, local) = (shape.global, given_local_size(kernel, &shape)?);
-    if global.contains(&0) {
-        return Ok(None);
-    }
+fn chosen_local_size(kernel: &Kernel, shape: &Shape) -> [u32; 3] {
     let signature = &kernel.compiled().signature;
-    let may_round_up = signature.masks_extra_items;
-    let local = local.unwrap_or_else(|| {
-        let counts_groups = signature.parameters.iter().any(|parameter| {
-            use GridField::{FirstGroup, GroupCount};
-            matches!(parameter.role, ParameterRole::Grid(FirstGroup(_) | GroupCount(_)))
-        });
-        let (info, most) = (kernel.device().info(), kernel.max_local_items());
-        group_size::choose(info, most, global, counts_groups || !may_round_up)
+    let counts_groups = signature.parameters.iter().any(|parameter| {
+        use GridField::{FirstGroup, GroupCount};
+        matches!(parameter.role, ParameterRole::Grid(FirstGroup(_) | GroupCount(_)))
     });
-    let plan = Plan::new(&shape, local, may_round_up);
-    if plan.group_count() == u64::MAX {
-        return Err(Error::invalid(format!(
-            "the global size {global:?} makes 2^64 groups or more"
-        )));
-    }
-    Ok(Some(plan))
+    let (info, most) = (kernel.device().info(), kernel.max_local_items());
+    group_size::choose(info, most, shape.global, counts_groups || !signature.masks_extra_items)
 }
 
 /// The local size that the launch or the kernel asks for, if the device can give it.
 fn given_local_size(kernel: &Kernel, shape: &Shape) -> Result<Option<[u32; 3]>> {
     let required = kernel.compiled().signature.required_local_size.map(|size| size.map(u64::from));
-    if let Some((given, required)) = shape.local.zip(required).filter(|(a, b)| a != b) {
-        let message = format!("it requires the local size {required:?}, and got {given:?}");
-        return Err(Error::invalid(message));
-    }
-    let Some(local) = shape.local.or(required) else { return Ok(None) };
+    let local = match (&shape.local, &required) {
+        (Some(given), Some(required)) if given != required => {
+            let message = format!("it requires the local size {required:?}, and got {given:?}");
+            return Err(Error::invalid(message));
+        }
+        (Some(local), _) | (None, Some(local)) => local,
+        (None, None) => return Ok(None),
+    };
     let (device, most_items) = (kernel.device(), kernel.max_local_items());
     let most = device.info().limits.local_size;
     let items = local.iter().fold(1u64, |items, &size| items.saturating_mul(size));

@@ -52,8 +52,8 @@ impl KernelCost {
         };
         for argument in self.steering.parameters.iter().filter_map(|&index| arguments.get(index)) {
             match argument {
-                Bound::Value(bytes) if bytes.len() <= 8 => {
-                    let unused = 64 - 8 * bytes.len();
+                Bound::Number(_, bytes) => {
+                    let unused = 64 - 8 * bytes;
                     let signed = (argument.measure() << unused).cast_signed() >> unused;
                     now.note(signed.is_negative().into());
                     number(&mut now, signed.unsigned_abs());

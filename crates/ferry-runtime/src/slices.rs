@@ -41,11 +41,13 @@ impl Plan {
         Self { dimensions, global, offset, local, groups, may_round_up }
     }
 
+    #[inline]
     pub fn items(&self) -> u64 {
         self.global.iter().fold(1, |all, &size| all.saturating_mul(size))
     }
 
     /// `u64::MAX` if there are at least that many.
+    #[inline]
     pub fn group_count(&self) -> u64 {
         self.groups.iter().fold(1, |all, &count| all.saturating_mul(count))
     }
@@ -81,6 +83,10 @@ impl Plan {
         limits: &Limits,
         mut visit: impl FnMut(&Slice) -> Result<(), E>,
     ) -> Result<(), E> {
+        if let Some(slice) = self.as_one_slice(limits).filter(|_| range == (0..self.group_count()))
+        {
+            return visit(&slice);
+        }
         while !range.is_empty() {
             self.cover(self.first_box(&range), limits, &mut visit)?;
             range.start = self.cut(&range);
@@ -88,6 +94,26 @@ impl Plan {
         Ok(())
     }
 
+    /// The whole grid, if one dispatch takes it. Most do, and this spares them a dozen divisions.
+    #[inline]
+    fn as_one_slice(&self, limits: &Limits) -> Option<Slice> {
+        let fits = |d: usize| {
+            let items = self.groups[d].saturating_mul(self.local[d].into());
+            self.groups[d] <= limits.groups[d].into()
+                && items <= ITEMS_PER_DIMENSION.into()
+                && (self.may_round_up || items == self.global[d])
+        };
+        let run = |d: usize| Run {
+            first_group: 0,
+            groups: self.groups[d] as u32,
+            local_size: self.local[d],
+            items: self.global[d] as u32,
+        };
+        let is_one = (0..3).all(fits) && self.group_count() <= limits.total_groups;
+        is_one.then(|| Slice([run(0), run(1), run(2)]))
+    }
+
+    #[inline(never)]
     fn cover<E>(
         &self,
         [from, to]: [[u64; 3]; 2],
@@ -125,6 +151,7 @@ impl Plan {
     }
 
     /// The value of a hidden parameter in one slice.
+    #[inline]
     pub fn field(&self, slice: &Slice, field: GridField) -> u64 {
         let run = |d: u8| slice.0[usize::from(d)];
         match field {
@@ -147,6 +174,7 @@ impl Plan {
 }
 
 impl Slice {
+    #[inline]
     pub fn dispatch(&self) -> Dispatch {
         Dispatch { groups: self.0.map(|run| run.groups), local_size: self.0.map(|r| r.local_size) }
     }

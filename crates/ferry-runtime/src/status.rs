@@ -1,6 +1,6 @@
 //! How a command is going. It holds no queue, so a queue can hold it.
 
-use std::sync::atomic::{AtomicU8, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use crate::error::{Error, ErrorKind, Result};
@@ -22,7 +22,9 @@ pub(crate) struct Status {
     given_at: u64,
     phase: AtomicU8,
     /// Set when the host has done its part: the command is with the device, or is over.
-    issued: OnceLock<()>,
+    is_issued: AtomicBool,
+    /// The same, for work outside a queue, which has nothing else for a thread to sleep on.
+    issue: Option<OnceLock<()>>,
     failure: OnceLock<Arc<Failure>>,
     /// What it fails with if it is not all with the device yet.
     cancellation: OnceLock<Arc<Failure>>,
@@ -40,11 +42,21 @@ pub(crate) struct Failure {
 pub(crate) struct Promise<'a>(&'a Status);
 
 impl Status {
-    pub fn new(is_cancellable: bool) -> Arc<Self> {
+    pub fn in_queue(is_cancellable: bool) -> Arc<Self> {
+        Self::new(if is_cancellable { WAITING } else { NOT_CANCELLABLE }, None)
+    }
+
+    pub fn outside_queue() -> Arc<Self> {
+        Self::new(NOT_CANCELLABLE, Some(OnceLock::new()))
+    }
+
+    #[inline]
+    fn new(phase: u8, issue: Option<OnceLock<()>>) -> Arc<Self> {
         Arc::new(Self {
             given_at: REPORTS.load(Ordering::Relaxed),
-            phase: AtomicU8::new(if is_cancellable { WAITING } else { NOT_CANCELLABLE }),
-            issued: OnceLock::new(),
+            phase: AtomicU8::new(phase),
+            is_issued: AtomicBool::new(false),
+            issue,
             failure: OnceLock::new(),
             cancellation: OnceLock::new(),
             measured: Mutex::new(None),
@@ -56,11 +68,11 @@ impl Status {
     }
 
     pub fn is_issued(&self) -> bool {
-        self.issued.get().is_some()
+        self.is_issued.load(Ordering::Acquire)
     }
 
     pub fn wait_until_issued(&self) {
-        self.issued.wait();
+        self.issue.as_ref().expect("a queue's commands are waited for through the queue").wait();
     }
 
     /// Stops a command that is not all with the device. One that has not started fails at once.
@@ -163,6 +175,7 @@ impl Failure {
 
 impl Drop for Promise<'_> {
     fn drop(&mut self) {
-        self.0.issued.get_or_init(|| ());
+        self.0.is_issued.store(true, Ordering::Release);
+        self.0.issue.iter().for_each(|issue| _ = issue.set(()));
     }
 }

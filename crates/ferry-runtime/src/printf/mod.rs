@@ -31,6 +31,7 @@ pub(crate) struct Printer {
 
 impl Printer {
     /// `None` for a kernel that does not print.
+    #[inline]
     pub fn new(kernel: &Kernel) -> Result<Option<Self>> {
         if !prints(kernel.compiled()) {
             return Ok(None);

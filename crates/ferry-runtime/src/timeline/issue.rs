@@ -134,6 +134,8 @@ impl Timeline {
         work: &mut Work<impl Draft>,
         outcome: &Result<()>,
     ) {
+        // An input may have got its verdict while this command waited for a turn.
+        ticket.inputs().for_each(|input| ticket.status.inherit(input));
         let (mut inputs, Ticket { status, slot, .. }) = (ticket.inputs().peekable(), ticket);
         state.issued += 1;
         let number = state.issued;
@@ -144,12 +146,13 @@ impl Timeline {
                 self.common.lose(error.clone());
             }
         }
-        let (record, is_summary) = (slot.zip(work.explain.take()), work.is_summary());
+        let is_summary = work.is_summary();
         let has_failed = outcome.is_err() || status.failure().is_some();
-        // With no verdict outstanding, the ticket has already met every failure of its inputs.
+        // With no verdict outstanding, the inputs have no more failures to pass on.
         let may_inherit = state.verdicts.awaited_count() > 0 && inputs.peek().is_some();
-        if record.is_some() || may_inherit || has_failed || is_summary {
+        if slot.is_some() || may_inherit || has_failed || is_summary {
             let (status, inputs) = (status.clone(), inputs.cloned().collect());
+            let record = slot.zip(work.explain.take());
             state.verdicts.await_verdict(Awaited {
                 number,
                 status,

@@ -82,7 +82,8 @@ impl Source {
     /// The arguments for `NAME_PARAMETERS`.
     pub fn push_arguments<'a>(&'a self, arguments: &mut Vec<Arg<'a>>) {
         for array in &self.expression.arrays {
-            arguments.extend([Arg::untyped(&array.buffer), self.start(array).into()]);
+            arguments.push(Arg::untyped(&array.buffer));
+            arguments.push(self.start(array).into());
         }
         arguments.extend(self.expression.scalars.iter().map(|scalar| Arg::from(scalar.value)));
     }

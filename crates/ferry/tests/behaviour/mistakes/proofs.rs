@@ -106,3 +106,18 @@ proptest! {
         }
     }
 }
+
+/// Some of these launches are proved, some are remembered, and some are too short to be worth it.
+#[test]
+fn a_proof_serves_only_launches_like_its_own() {
+    let source = "kernel void k(global int *a, int n) {
+        for (int i = 0; i < 2; i++) for (int j = 0; j < n; j++) a[get_global_id(0) + j] = i;
+    }";
+    let device = Device::by_id("cpu").unwrap();
+    let kernel = Program::build(&device, source).unwrap().kernel("k").unwrap();
+    let a = Buffer::<i32>::zeros(&device, 40).unwrap();
+    for n in [1, 2, 10, 1, 10, 9, 10].into_iter().chain((1..14).cycle().take(40)) {
+        let outcome = kernel.launch(32, args![&a, n]).and_then(|event| event.wait());
+        assert_eq!(outcome.err().map(|e| e.kind()), (n > 9).then_some(ErrorKind::Fault), "{n}");
+    }
+}
