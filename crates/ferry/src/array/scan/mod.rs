@@ -67,6 +67,7 @@ pub(crate) fn scan(
     let program = PROGRAMS.get(device, &key, || {
         let recipe = (operator.declare(source.declare(launch::recipe(), "in")))
             .define("EXCLUSIVE", u8::from(initial.is_some()))
+            .define("IS_COMMUTATIVE", u8::from(!operator.is_users()))
             .define("Carry", "Acc")
             .define("combine_carries", "combine");
         // SAFETY: indices depend on the length and on tickets, which are below the number of tiles.

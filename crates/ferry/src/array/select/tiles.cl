@@ -9,6 +9,9 @@
 #define FIELDS (32 / FIELD_BITS)
 #define COUNT_WORDS ((ROWS + FIELDS - 1) / FIELDS)
 
+// Where this item's run of a row starts in its part.
+uint run_start(uint row) { return (this_team() * ROWS + row) * ROW + this_lane() * WIDTH; }
+
 uint field(uint fields, uint i) { return fields >> (i * FIELD_BITS) & ((1 << FIELD_BITS) - 1); }
 
 // Takes a bit for each of an item's elements, and gives how many are set in its team. `before_run`

@@ -15,6 +15,8 @@ const TWO_PASS: File = File { name: "two_pass.cl", text: include_str!("two_pass.
 /// A level of the look-back's tree has 2^this times fewer entries than the one below.
 const RADIX_BITS: usize = 5;
 const LEVELS: usize = 5;
+/// The entries of level 1 that a tile works out for itself, where it has the teams to.
+const NEAR: usize = 3;
 /// Keeps the ticket out of the cache lines that tiles wait on.
 const HEADER_WORDS: usize = 32;
 /// How far a group looks ahead to prefetch: far enough to be in time, and well within a cache.
@@ -60,6 +62,7 @@ impl Method {
             Self::LookBack(shape) => (shape.declare(recipe))
                 .define("RADIX_BITS", RADIX_BITS)
                 .define("LEVELS", LEVELS)
+                .define("NEAR", NEAR.min(shape.teams() - LEVELS))
                 .define("TILES_AHEAD", TILES_AHEAD)
                 .define("HEADER", HEADER_WORDS)
                 .file(LOOK_BACK)

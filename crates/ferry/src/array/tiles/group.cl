@@ -6,8 +6,8 @@
 #define TEAMS (GROUP / TEAM)
 #define GROUP_KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
 
-// A part gives each team ROWS rows in turn, and each row holds a run for each of its items. Only a
-// filter's tile has more than one part.
+// A tile is loaded in PARTS parts, in each of which a team takes ROWS rows. A row holds a run for
+// each of the team's items.
 #define ROW (TEAM * WIDTH)
 #define PART (TEAMS * ROWS * ROW)
 #define TILE (PARTS * PART)
@@ -23,9 +23,6 @@
 #define from_lane(value, lane) (value)
 #define from_below(value, distance) (value)
 #endif
-
-// Where this item's run of a row starts in its part.
-uint run_start(uint row) { return (this_team() * ROWS + row) * ROW + this_lane() * WIDTH; }
 
 Acc combine_if(bool has_left, Acc left, Acc right) {
     Acc both = combine(left, right);

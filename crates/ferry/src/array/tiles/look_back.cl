@@ -4,13 +4,15 @@
 // Tiles publish totals in a tree. Level 0 has each tile's own, and an entry of a higher level
 // covers RADIX entries below it. Written in base RADIX, a tile's number says how many entries it
 // needs of each level, and one team fetches each level's. So no tile waits in a chain behind its
-// neighbour, and operands are grouped the same way in every run.
+// neighbour, and operands are grouped the same way in every run. An entry of level 1 appears a
+// trip to memory after those that it covers, so for the NEAR latest, a team fetches those instead.
 //
 // The first HEADER words of `states` are for tickets, and the levels follow. Nothing clears them: a
 // word counts only if its high half is this launch's `tag`, which is above every earlier one's.
 // A single tile needs no states.
 
 #define RADIX (1 << RADIX_BITS)
+#define PIECES (LEVELS + NEAR)
 #define CARRY_PARAMETERS global ulong *states, uint tag
 #define CARRY_ARGUMENTS states, tag
 
@@ -33,7 +35,7 @@ typedef union {
 } Entry;
 
 typedef struct {
-    Carry levels[LEVELS];
+    Carry pieces[PIECES];
     uint ticket;
 } CarryRoom;
 
@@ -108,14 +110,26 @@ void announce(uint tile, Carry total, CARRY_PARAMETERS) {
     if (get_local_id(0) == 0 && tile + 1 < get_num_groups(0)) publish(entry_at(states, 0, tile), tag, total);
 }
 
+// A carry is made of pieces, each of `count` entries of one level. They are numbered backward.
+typedef struct {
+    uint level, first, count;
+} Piece;
+
+Piece piece_of(uint tile, uint index) {
+    uint near = min(tile / RADIX % RADIX, (uint)NEAR);
+    if (index > 0 && index <= NEAR) return (Piece){0, (tile / RADIX - index) * RADIX, index <= near ? RADIX : 0};
+    uint level = index > 0 ? index - NEAR : 0, number = number_at(tile, level);
+    return (Piece){level, number - number % RADIX, number % RADIX - (level == 1 ? near : 0)};
+}
+
 // `total` is this tile's own, which it has announced. The result means nothing in the first tile.
 Carry carry_into(uint tile, Carry total, local CarryRoom *room, CARRY_PARAMETERS) {
-    uint level = this_team(), number = number_at(tile, min(level, LEVELS - 1u));
-    bool is_first_item = level == 0 && this_lane() == 0;
-    if (level < LEVELS && number % RADIX > 0) {
-        Carry earlier = collect(entry_at(states, level, number - number % RADIX), tag, number % RADIX);
-        if (this_lane() == 0) room->levels[level] = earlier;
-        // The very next tile needs this, so it does not wait for the higher levels.
+    bool is_first_item = this_team() == 0 && this_lane() == 0;
+    Piece own = piece_of(tile, min(this_team(), PIECES - 1u));
+    if (this_team() < PIECES && own.count > 0) {
+        Carry earlier = collect(entry_at(states, own.level, own.first), tag, own.count);
+        if (this_lane() == 0) room->pieces[this_team()] = earlier;
+        // Later tiles will soon need this, so it does not wait for the higher levels.
         if (is_first_item && tile % RADIX == RADIX - 1)
             publish(entry_at(states, 1, tile / RADIX), tag, combine_carries(earlier, total));
     }
@@ -123,13 +137,14 @@ Carry carry_into(uint tile, Carry total, local CarryRoom *room, CARRY_PARAMETERS
 
     Carry carry = total;
     bool has_carry = false;
-    UNROLLED(level, LEVELS) {
-        if (number_at(tile, level) % RADIX == 0) continue;
-        carry = has_carry ? combine_carries(room->levels[level], carry) : room->levels[level];
+    UNROLLED(index, PIECES) {
+        Piece piece = piece_of(tile, index);
+        if (piece.count == 0) continue;
+        carry = has_carry ? combine_carries(room->pieces[index], carry) : room->pieces[index];
         has_carry = true;
-        uint covered = 1u << ((level + 1) * RADIX_BITS);
-        if (level > 0 && is_first_item && (tile + 1) % covered == 0)
-            publish(entry_at(states, level + 1, tile / covered), tag, combine_carries(carry, total));
+        uint covered = 1u << ((piece.level + 1) * RADIX_BITS);
+        if (piece.level > 0 && is_first_item && (tile + 1) % covered == 0)
+            publish(entry_at(states, piece.level + 1, tile / covered), tag, combine_carries(carry, total));
     }
     return carry;
 }

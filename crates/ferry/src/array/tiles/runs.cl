@@ -25,5 +25,5 @@
 #define LOAD_LAST_RUN(source, run, first, len) \
     UNROLLED(lane, WIDTH) run[lane] = source##_LOAD(min((index_t)(first) + lane, (len) - 1))
 
-#define STORE_RUN(T, to, first, run) \
-    ((global VECTOR(T, WIDTH) *)(to))[(first) / WIDTH] = (VECTOR(T, WIDTH))(PASTE(LIST_, WIDTH)(run, 0))
+#define PACKED(T, run) (VECTOR(T, WIDTH))(PASTE(LIST_, WIDTH)(run, 0))
+#define STORE_RUN(T, to, first, run) *(global VECTOR(T, WIDTH) *)((to) + (first)) = PACKED(T, run)

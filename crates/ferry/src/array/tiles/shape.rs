@@ -38,6 +38,11 @@ struct Tuning {
     registers: usize,
 }
 
+/// The local memory that is left for a tile's elements.
+fn local_room(device: &Device, items: usize) -> usize {
+    device.local_memory_bytes() as usize - items * LOCAL_BYTES_PER_ITEM
+}
+
 impl Shape {
     pub fn for_reduction(device: &Device, source: &Source, operator: &Operator) -> Self {
         let weight = source.weight() + operator.weight();
@@ -51,12 +56,17 @@ impl Shape {
     }
 
     pub fn for_scan(device: &Device, source: &Source, operator: &Operator) -> Self {
-        let tuning = match support::form(device) {
-            Form::Chunks | Form::Portable => Tuning { items: 256, registers: 16 },
-            Form::Fast => Tuning { items: 512, registers: 32 },
+        let (items, registers, parts) = match support::form(device) {
+            Form::Chunks | Form::Portable => (256, 16, 1),
+            Form::Fast => (256, 32, 2),
         };
-        let widest = source.widest_bytes().max(operator.bytes());
-        Self::fit(device, tuning, widest, source.weight() + operator.weight())
+        let weight = source.weight() + operator.weight();
+        let part = Self::fit(device, Tuning { items, registers }, source.widest_bytes(), weight);
+        // Elements wait as they were loaded, and a run of wider results must still be one store.
+        let width = part.width.min(VECTOR_BYTES / operator.bytes());
+        let waiting_bytes = (parts - 1) * part.tile() * source.ty().bytes().max(4);
+        let parts = if waiting_bytes <= local_room(device, items) { parts } else { 1 };
+        Self { parts, rows: part.rows * part.width / width, width, ..part }
     }
 
     pub fn for_filter(device: &Device, values: &Source, mask: &Source) -> Self {
@@ -66,7 +76,7 @@ impl Shape {
             Form::Fast if device.backend() == Backend::Vulkan => (256, 32, 32 << 10),
             Form::Fast => (256, 16, 32 << 10),
         };
-        let room = device.local_memory_bytes() as usize - items * LOCAL_BYTES_PER_ITEM;
+        let room = local_room(device, items);
         let words = 1 << (room.min(staged_bytes) / 4).ilog2();
         let tuning = Tuning { items, registers: registers.min(words / items) };
         let widest = values.widest_bytes().max(mask.widest_bytes());

@@ -1,10 +1,11 @@
 //! Scans.
 
-use ferry::{Array, Device};
+use ferry::{Array, Device, ErrorKind, Priority};
 
 use super::helpers::*;
 use super::tiles::*;
 use crate::harness::for_each_device;
+use crate::scheduling::{endless, queue};
 
 const LEN: usize = (1 << 15) + 1;
 
@@ -100,6 +101,33 @@ fn a_scan_of_an_expression_can_replace_its_input() {
             to.assign((&from * 2.0).inclusive_scan().unwrap()).unwrap();
             let sums: Vec<_> = running_sums(&host[1..]).iter().map(|sum| 2.0 * sum).collect();
             assert_same("in place", &to.to_vec().unwrap(), &sums[1..]);
+        });
+    });
+}
+
+/// Scans in one queue hand their scratch memory on, with all that they left in it.
+#[test]
+fn scans_in_one_queue_survive_each_other_and_a_cancellation() {
+    for_each_device(|device| {
+        let queue = queue(device, Priority::Normal);
+        let check = |len: usize, seed| {
+            let host = summands::<f32>(len, seed);
+            let sums = Array::from_slice(&queue, &host).unwrap().inclusive_scan().unwrap();
+            assert_same("sums", &sums.to_vec().unwrap(), &running_sums(&host)[1..]);
+        };
+        let ones = Array::full(&queue, 3 * LEN, 1.0f32).unwrap();
+        for_each_form(device, |_| {
+            check(3 * LEN, 1);
+            let _holder = endless(&queue);
+            let cancelled = ones.inclusive_scan().unwrap();
+            queue.cancel();
+            check(2 * LEN, 2);
+            assert_eq!(cancelled.to_vec().unwrap_err().kind(), ErrorKind::Cancelled);
+        });
+        std::thread::scope(|scope| {
+            for thread in 1..4 {
+                scope.spawn(move || (0..5).for_each(|seed| check(thread * LEN, seed)));
+            }
         });
     });
 }
