@@ -139,7 +139,7 @@ impl Bench<'_> {
 
     fn pinned(&mut self, device: &Device, words: &[u32]) -> Result<()> {
         // Elsewhere, pinned memory is ordinary memory.
-        if !matches!(device.backend(), Backend::Cuda | Backend::OpenCl) {
+        if !matches!(device.backend(), Backend::Cuda | Backend::OpenCl | Backend::Vulkan) {
             return Ok(());
         }
         let words = &words[..words.len() / 4];

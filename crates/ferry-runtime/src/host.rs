@@ -16,7 +16,8 @@ use crate::process::ParentOwned;
 /// and [`write`](crate::Buffer::write) recognise any part of that.
 ///
 /// Pinning is slow and takes memory from the operating system, so keep one and use it often. Back
-/// ends other than CUDA and OpenCL give ordinary memory. A forked child must not touch it.
+/// ends other than CUDA, OpenCL and Vulkan give ordinary memory.
+/// A forked child must not touch it.
 pub struct Pinned<T: Element>(Memory<T>);
 
 enum Memory<T> {
