@@ -14,13 +14,13 @@ const LENGTH: usize = 256;
 const CALLS: u32 = 500;
 const TURNS: u32 = 21;
 const WORKS: [(&str, &str); 7] = [
-    ("lazy", "x + y, left lazy"),
-    ("add", "x + y, evaluated"),
-    ("update", "y += x"),
-    ("fused", "2 * x + y, evaluated"),
-    ("sum", "x.sum() as a number"),
-    ("queued", "saxpy, queued"),
-    ("waited", "saxpy, with a wait"),
+    ("lazy", "arrays of 256: x + y, left lazy"),
+    ("add", "arrays of 256: x + y"),
+    ("update", "arrays of 256: y += x"),
+    ("fused", "arrays of 256: 2x + y"),
+    ("sum", "arrays of 256: the sum"),
+    ("queued", "saxpy of 256, queued"),
+    ("waited", "saxpy of 256, with a wait"),
 ];
 
 pub fn run(devices: &[Device], report: &mut Report) -> Result<()> {
@@ -54,7 +54,7 @@ fn time(
     let Some(own) = python.load(&format!("Ferry:{name}"), LENGTH, report)? else { return Ok(()) };
     let library = match device.backend() {
         Backend::Cuda => Some("CuPy"),
-        Backend::Cpu if !title.starts_with("saxpy") => Some("NumPy"),
+        Backend::Cpu if title.starts_with("arrays") => Some("NumPy"),
         _ => None,
     };
     let load = |library| python.load(&format!("{library}:{name}"), LENGTH, report);
@@ -69,7 +69,7 @@ fn time(
     let each = |seconds: f64| seconds / f64::from(CALLS);
     report.add(Row {
         suite: "bindings",
-        work: format!("{title}, of {LENGTH}, from Python"),
+        work: format!("{title}, from Python"),
         device: device.id().to_owned(),
         seconds: each(times[0]),
         peer: (library.zip(times.get(1)))

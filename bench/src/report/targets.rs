@@ -47,7 +47,7 @@ pub const TARGETS: &[Target] = &[
     ("schedule", "cancel", "", GPUS, Seconds(10e-3)),
     ("bindings", "a C program's first result", "", CPU, Seconds(50e-3)),
     ("bindings", "", "from Rust", CUDA, SecondsMore(1e-6)),
-    ("bindings", "", "CuPy", CUDA, Ratio(1.0)),
+    ("bindings", "arrays", "CuPy", CUDA, Ratio(1.0)),
     ("transfers", "1 GiB from ordinary", "", CUDA, Ratio(0.35)),
     ("transfers", "1 GiB to ordinary", "", CUDA, Ratio(0.35)),
     ("linalg", "lu of 1024", "", CUDA, Ratio(1.25)),

@@ -43,12 +43,9 @@ def in_order(
     owner: str, names: Sequence[str], args: Sequence[Any], kwargs: Mapping[str, Any]
 ) -> list[Any]:
     """An argument for each name, by Python's rules."""
-    named = names[len(args) :] if args else names
-    if len(args) + len(kwargs) == len(names):
-        try:
-            return [*args, *map(kwargs.__getitem__, named)]
-        except KeyError:
-            pass
+    named = names[len(args) :]
+    if len(args) <= len(names) and kwargs.keys() == set(named):
+        return [*args, *(kwargs[name] for name in named)]
     if len(args) > len(names):
         fault = f"got {len(args)} arguments"
     elif extra := [name for name in kwargs if name not in named]:

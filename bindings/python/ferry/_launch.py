@@ -1,6 +1,6 @@
 """A launch, with the copies that its arguments need before and after."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,41 +12,21 @@ from ._buffer import Buffer
 from ._native import Elements, Local
 from ._queue import Queue
 
-_NUMBER = -1
 
-
-class Launcher:
-    def __init__(self, kernel: _native.Kernel) -> None:
-        described = kernel.parameters()
-        self.parameters = _arguments.parameters(described)
-        self._kernel, self._name = kernel, kernel.name()
-        self._names = [parameter.name for parameter in self.parameters]
-        # What each parameter takes as it is: an array with this type's code, or a number.
-        self._plain = [
-            _NUMBER if kind == "value" else code if kind == "buffer" and lanes != 3 else None
-            for _, kind, _, code, lanes, *_ in described
-        ]
-
-    def launch(
-        self,
-        queue: _native.Queue,
-        grid: int | _native.Grid,
-        args: Sequence[Any],
-        kwargs: Mapping[str, Any],
-    ) -> _native.Event:
-        arguments = _arguments.in_order(self._name, self._names, args, kwargs)
-        copies = None
-        for place, plain in enumerate(self._plain):
-            given = arguments[place]
-            if type(given) is Array and given._layout is None and given._elements.code() == plain:
-                arguments[place] = given._elements
-            elif plain != _NUMBER or type(given) not in (int, float):
-                copies = copies or _Copies(queue)
-                arguments[place] = _converted(self.parameters[place], given, copies)
-        event = self._kernel.launch(queue, grid, arguments)
-        if copies:
-            copies.write_back(event)
-        return event
+def launch(
+    kernel: _native.Kernel,
+    queue: _native.Queue,
+    grid: int | _native.Grid,
+    parameters: Sequence[Parameter],
+    given: Sequence[Any],
+) -> _native.Event:
+    copies = _Copies(queue)
+    arguments = [
+        _converted(p, argument, copies) for p, argument in zip(parameters, given, strict=True)
+    ]
+    event = kernel.launch(queue, grid, arguments)
+    copies.write_back(event)
+    return event
 
 
 def _converted(parameter: Parameter, given: Any, copies: "_Copies") -> Any:

@@ -2,14 +2,15 @@
 
 import os
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
-from . import _native
+from . import _arguments, _native
 from ._arguments import Parameter
+from ._array import Array
 from ._errors import CompileWarning
 from ._event import Event
-from ._launch import Launcher
+from ._launch import launch
 from ._layout import ShapeLike, sizes
 from ._native import Device
 from ._queue import Place, device_of, queue_of
@@ -89,7 +90,7 @@ class Program:
 
     @property
     def kernel_names(self) -> list[str]:
-        return [kernel.name() for kernel in self._native.kernels()]
+        return self._native.kernel_names()
 
     def kernel(self, name: str | None = None) -> "Kernel":
         """The name can be left out if there is just one kernel."""
@@ -110,7 +111,8 @@ class Kernel:
         if name is None and len(names := program.kernel_names) != 1:
             raise ValueError(f"name one of the source's {len(names)} kernels: {names}")
         self._native = program._native.kernel(names[0] if name is None else name)
-        self._queue, self._launcher = program._queue, Launcher(self._native)
+        self._queue = program._queue
+        self._parameters = _arguments.parameters(self._native.parameters())
 
     @property
     def name(self) -> str:
@@ -118,7 +120,7 @@ class Kernel:
 
     @property
     def parameters(self) -> tuple[Parameter, ...]:
-        return self._launcher.parameters
+        return self._parameters
 
     @property
     def device(self) -> Device:
@@ -134,13 +136,16 @@ class Kernel:
         return self._launch(self._queue, grid, args, kwargs)
 
     def _launch(
-        self, queue: _native.Queue, grid: GridLike, args: Sequence[Any], kwargs: Mapping[str, Any]
+        self, queue: _native.Queue, grid: GridLike, args: tuple[Any, ...], kwargs: dict[str, Any]
     ) -> Event:
         if type(grid) is int and grid >= 0:
             items: int | _native.Grid = grid
         else:
             items = (grid if isinstance(grid, Grid) else Grid(grid))._native
-        return Event(self._launcher.launch(queue, items, args, kwargs))
+        if event := self._native.launch_plain(queue, items, args, kwargs, Array):
+            return Event(event)
+        given = _arguments.in_order(self.name, [p.name for p in self._parameters], args, kwargs)
+        return Event(launch(self._native, queue, items, self._parameters, given))
 
     def __repr__(self) -> str:
         return (

@@ -10,6 +10,7 @@ mod call;
 mod device;
 mod dlpack;
 mod event;
+mod kernel;
 mod linalg;
 mod numbers;
 mod program;
@@ -29,9 +30,11 @@ mod _native {
     #[pymodule_export]
     use crate::event::{Event, end_callbacks};
     #[pymodule_export]
+    use crate::kernel::{Grid, Kernel, Local};
+    #[pymodule_export]
     use crate::linalg::{Lu, Matrix};
     #[pymodule_export]
-    use crate::program::{Grid, Kernel, Local, Program, Source};
+    use crate::program::{Program, Source};
     #[pymodule_export]
     use crate::queue::{Queue, QueueOptions};
     #[pymodule_export]

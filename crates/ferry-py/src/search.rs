@@ -8,8 +8,9 @@ use pyo3::prelude::*;
 use crate::call::{call, exception};
 use crate::device::{Device, unwrapped};
 use crate::event::duration;
+use crate::kernel::Given;
 use crate::numbers::Typed;
-use crate::program::{Description, Given, Source, describe};
+use crate::program::{Description, Source, describe};
 use crate::queue::QueueOptions;
 
 // The fields of Python's classes of these names.
