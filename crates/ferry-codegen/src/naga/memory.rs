@@ -1,7 +1,7 @@
 //! Loads and stores of any type, in arrays of any shape.
 
 use ferry_ir::passes::roots::Root;
-use ferry_ir::{Literal, Scalar, Value};
+use ferry_ir::{Literal, Scalar, Unroll, Value};
 use naga::{AtomicFunction, SwitchCase, SwitchValue};
 
 use super::code::{Code, Expr, register};
@@ -178,12 +178,66 @@ impl<'a> Emitter<'a> {
     }
 
     fn place(&mut self, root: Root, pointer: Pointer<'a>) -> Emitted<Place<'a>> {
-        let start = match root {
-            Root::Constant(constant) => self.program.constant_offsets[constant.index()],
-            _ => 0,
+        let (storage, start) = match (root, self.struct_in_block(root)) {
+            (_, Some(in_block)) if !self.storages.is_written(root) => in_block,
+            (Root::Constant(constant), _) => {
+                (self.storage(root)?, self.program.constant_offsets[constant.index()])
+            }
+            _ => (self.storage(root)?, 0),
         };
-        let storage = self.storage(root)?;
         Ok(Place { code: self.code, storage, pointer: pointer.plus_bytes(start) })
+    }
+
+    /// Where a struct argument is, if the argument block is an array.
+    fn struct_in_block(&self, root: Root) -> Option<(Storage, u64)> {
+        let Root::Parameter(index) = root else { return None };
+        let is_struct = !self.module.types.is_value(self.function.parameters[index as usize].ty);
+        self.arguments.storage_of(index).filter(|_| is_struct)
+    }
+
+    /// Gives each item its own copy of each struct argument that it cannot read in place.
+    pub(super) fn copy_struct_arguments(&mut self) -> Emitted {
+        for (parameter, index) in self.function.parameters.iter().zip(0..) {
+            let root = Root::Parameter(index);
+            if self.module.types.is_value(parameter.ty) || !self.storages.is_used(root) {
+                continue;
+            }
+            match self.struct_in_block(root) {
+                None => self.copy_immediate_struct(index)?,
+                Some(block) if self.storages.is_written(root) => {
+                    self.copy_in_a_loop(root, block)?
+                }
+                Some(_) => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn copy_immediate_struct(&mut self, parameter: u32) -> Emitted {
+        let storage = self.storage(Root::Parameter(parameter))?;
+        let (cell, words) = (storage.shape.cell, self.arguments.words(parameter));
+        let count = words.len() as u32 * 4 / cell.bytes();
+        for (value, index) in from_words(&words, cell, count).iter().zip(0..) {
+            self.code.store(self.code.member(storage.array, index), value.expr);
+        }
+        Ok(())
+    }
+
+    /// NVIDIA's compiler takes longer over some hundreds of single stores than anyone would wait.
+    fn copy_in_a_loop(&mut self, root: Root, (storage, start): (Storage, u64)) -> Emitted {
+        let (code, Storage { array, length, shape }) = (self.code, self.storage(root)?);
+        let (next, count) = (code.slot("copied", Scalar::U32), length.expect("it is no buffer"));
+        next.set(code.uint(0));
+        code.repeat(Unroll::Times(1), || {
+            let index = next.get();
+            code.break_when(index.equals(code.uint(count)));
+            let first = Pointer::start(code.uint(0)).plus_bytes(start);
+            let pointer = first.plus_elements(index, shape.cell.bytes().into());
+            let value = Place { code, storage, pointer }.load(shape.cell, 1)[0];
+            code.store(code.element(array, index, length), value.expr);
+            next.set(index + 1);
+        });
+        Ok(())
     }
 
     pub(super) fn load(

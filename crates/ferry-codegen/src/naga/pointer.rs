@@ -43,7 +43,7 @@ impl<'a> Pointer<'a> {
         Self { bytes: self.bytes.wrapping_add(bytes as i32), ..self }
     }
 
-    fn plus_elements(self, count: Term<'a>, size: u64) -> Self {
+    pub fn plus_elements(self, count: Term<'a>, size: u64) -> Self {
         let count = count.to(Scalar::U32);
         if let Some(known) = count.known {
             return self.plus_bytes(known.bits.wrapping_mul(size));

@@ -11,7 +11,7 @@ use ferry_ir::{
     AddressSpace, AtomicOp, MemoryOrder, MemoryScope, Op, Scalar, Statement, Value, walk,
 };
 
-use super::code::{Expr, naga_scalar};
+use super::code::{Code, Expr, Type, naga_scalar};
 use super::emitter::{Emitted, Emitter};
 use super::{Api, BufferBinding, BufferSource, Passed};
 
@@ -38,6 +38,15 @@ pub(super) struct Shape {
 impl Shape {
     pub fn unit_bytes(self) -> u32 {
         self.cell.bytes() * self.lanes
+    }
+
+    pub fn array_type(self, code: &Code, size: naga::ArraySize) -> Type {
+        let base = if self.is_atomic {
+            code.ty(naga::TypeInner::Atomic(naga_scalar(self.cell)))
+        } else {
+            code.number_type(self.cell, self.lanes)
+        };
+        code.ty(naga::TypeInner::Array { base, size, stride: self.unit_bytes() })
     }
 }
 
@@ -75,6 +84,16 @@ enum Kind {
     Atomic,
     /// An atomic minimum or maximum, for which the cell's signedness matters.
     Ordering,
+}
+
+impl Storages {
+    pub fn is_used(&self, root: Root) -> bool {
+        self.accesses.contains_key(&owner(root))
+    }
+
+    pub fn is_written(&self, root: Root) -> bool {
+        self.accesses[&owner(root)].iter().any(|access| access.writes)
+    }
 }
 
 impl Emitter<'_> {
@@ -153,25 +172,6 @@ impl Emitter<'_> {
         Shape { cell, lanes: unit / cell.bytes(), is_atomic: false }
     }
 
-    /// Gives each item its own copy of each struct argument that the kernel uses.
-    pub(super) fn copy_struct_arguments(&mut self) -> Emitted {
-        for (parameter, index) in self.function.parameters.iter().zip(0..) {
-            let root = Root::Parameter(index);
-            if self.module.types.is_value(parameter.ty)
-                || !self.storages.accesses.contains_key(&owner(root))
-            {
-                continue;
-            }
-            let storage = self.storage(root)?;
-            let (cell, words) = (storage.shape.cell, self.arguments.words(index));
-            let count = words.len() as u32 * 4 / cell.bytes();
-            for (value, index) in super::memory::from_words(&words, cell, count).iter().zip(0..) {
-                self.code.store(self.code.member(storage.array, index), value.expr);
-            }
-        }
-        Ok(())
-    }
-
     /// The array of a canonical root, which its first use declares.
     pub(super) fn storage(&mut self, root: Root) -> Emitted<Storage> {
         if let Some(&storage) = self.storages.declared.get(&owner(root)) {
@@ -185,15 +185,6 @@ impl Emitter<'_> {
         Ok(storage)
     }
 
-    fn array_type(&self, shape: Shape, size: naga::ArraySize) -> super::code::Type {
-        let base = if shape.is_atomic {
-            self.code.ty(naga::TypeInner::Atomic(naga_scalar(shape.cell)))
-        } else {
-            self.code.number_type(shape.cell, shape.lanes)
-        };
-        self.code.ty(naga::TypeInner::Array { base, size, stride: shape.unit_bytes() })
-    }
-
     fn declare_buffer(&mut self, root: Root) -> Emitted<Storage> {
         let (binding, limit) = (self.storages.buffers.len() as u32, self.target.buffers);
         if binding == limit {
@@ -204,7 +195,7 @@ impl Emitter<'_> {
             ));
         }
         let accesses = &self.storages.accesses[&owner(root)];
-        let is_written = accesses.iter().any(|access| access.writes);
+        let is_written = self.storages.is_written(root);
         // What other groups write must bypass the caches, one way or the other.
         let is_published = is_written && self.storages.publishes;
         let can_be_coherent = self.target.coherent_buffers;
@@ -228,7 +219,7 @@ impl Emitter<'_> {
             name: Some(name.to_owned()),
             space: naga::AddressSpace::Storage { access },
             binding: Some(naga::ResourceBinding { group: 0, binding }),
-            ty: self.array_type(shape, naga::ArraySize::Dynamic),
+            ty: shape.array_type(self.code, naga::ArraySize::Dynamic),
             init: None,
             memory_decorations,
         });
@@ -274,7 +265,7 @@ impl Emitter<'_> {
         }
 
         let length = NonZeroU32::new(length as u32).expect("within the limit, and not zero");
-        let ty = self.array_type(shape, naga::ArraySize::Constant(length));
+        let ty = shape.array_type(self.code, naga::ArraySize::Constant(length));
         let array = if space == AddressSpace::Private {
             self.code.local(name, ty)
         } else {

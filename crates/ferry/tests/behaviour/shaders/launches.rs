@@ -36,6 +36,30 @@ fn queued_launches_each_keep_their_own_large_arguments() {
 }
 
 #[test]
+fn large_struct_arguments_are_read_at_every_width_and_can_be_changed() {
+    // Its members start at bytes 0, 6, 16 and 32.
+    let mixed = |first: u8| {
+        Vec::from_iter((0..352).map(|i| if i % 4 == 3 { first } else { first + (i % 97) as u8 }))
+    };
+    let weigh = |mixed: &[u8], i: usize, last: Option<i32>| {
+        let int = |at: usize| i32::from_le_bytes(mixed[at..at + 4].try_into().unwrap());
+        let half = i16::from_le_bytes([mixed[6 + i % 3 * 2], mixed[7 + i % 3 * 2]]);
+        let (pair, four) = (16 + i % 2 * 8, 32 + i * 16);
+        let narrow = [mixed[i % 5].into(), half.into()];
+        let wide = [int(pair), int(pair + 4), int(four), last.unwrap_or(int(four + 12))];
+        narrow.into_iter().chain(wide).zip(1..).map(|(term, weight)| term * weight).sum::<i32>()
+    };
+    let (kept, changed) = (mixed(1), mixed(2));
+    for_each_device(|device| {
+        let out = Buffer::<i32>::zeros(device, 40).unwrap();
+        let arguments = args![-7, Arg::bytes(&kept), -1.0, Arg::bytes(&changed), &out];
+        KERNELS.kernel(device, "weigh_both").launch(20, arguments).unwrap();
+        let expected = (0..20).flat_map(|i| [weigh(&kept, i, None), -weigh(&changed, i, Some(-7))]);
+        assert_eq!(out.to_vec().unwrap(), Vec::from_iter(expected));
+    });
+}
+
+#[test]
 fn thousands_of_queued_launches_run_in_order() {
     for_each_device(|device| {
         let (step_on, state) =

@@ -12,6 +12,26 @@ kernel void pick(int before, Large large, char after, global int *out) {
     out[i] += before * large.values[i] + after;
 }
 
+typedef struct {
+    uchar bytes[5];
+    short halves[3];
+    int2 pairs[2];
+    int4 fours[20];
+} Mixed;
+
+int weigh(const Mixed *mixed, uint i) {
+    int2 pair = mixed->pairs[i % 2];
+    int4 four = mixed->fours[i];
+    return mixed->bytes[i % 5] + 2 * mixed->halves[i % 3] + 3 * pair.x + 4 * pair.y + 5 * four.x + 6 * four.w;
+}
+
+kernel void weigh_both(char before, Mixed kept, float scale, Mixed changed, global int *out) {
+    uint i = get_global_id(0);
+    changed.fours[i].w = before;
+    out[2 * i] = weigh(&kept, i);
+    out[2 * i + 1] = (int)scale * weigh(&changed, i);
+}
+
 kernel void step_on(global uint *state, uint step) {
     *state = *state * 31 + step;
 }
