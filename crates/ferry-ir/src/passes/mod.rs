@@ -12,7 +12,7 @@ pub mod regroup;
 mod rewrite;
 pub mod roots;
 pub mod steering;
-mod unroll;
+pub mod unroll;
 pub mod views;
 
 use crate::module::{Location, Module};

@@ -1,17 +1,30 @@
-//! Turns a function with small counted loops into straight-line code, in which a variable's reads
-//! are the values that were written to it.
+//! Turns small counted loops into straight-line code, in which a variable's reads are the values that
+//! were written to it.
 
 use std::collections::HashMap;
 
 use crate::builder::FunctionBuilder;
 use crate::function::{Block, Function, Label, Statement, Value, Variable, walk};
-use crate::op::Op;
+use crate::op::{Literal, Op};
 
 /// `None` if some loop's end cannot be worked out within `most_statements`.
 pub(super) fn fully(source: &Function, most_statements: usize) -> Option<Function> {
+    chosen(source, most_statements, &|_, _| true)
+}
+
+/// Is given a loop, and the literal that a value is or that it reads on entry, where that is known.
+pub type Choice<'a> = dyn Fn(&Statement, &dyn Fn(Value) -> Option<Literal>) -> bool + 'a;
+
+/// Leaves the loops that are not chosen as they are. `None` if the rest take over `most_statements`.
+pub fn chosen(
+    source: &Function,
+    most_statements: usize,
+    is_chosen: &Choice<'_>,
+) -> Option<Function> {
     let shell = Function { label_count: 0, ..source.without_code() };
     let mut unroller = Unroller {
         source,
+        is_chosen,
         b: FunctionBuilder::new(shell),
         values: vec![Value::new(0); source.values.len()],
         labels: HashMap::new(),
@@ -24,6 +37,7 @@ pub(super) fn fully(source: &Function, most_statements: usize) -> Option<Functio
 
 struct Unroller<'a> {
     source: &'a Function,
+    is_chosen: &'a Choice<'a>,
     b: FunctionBuilder,
     /// The latest copy of each value and label.
     values: Vec<Value>,
@@ -65,6 +79,12 @@ impl Unroller<'_> {
             Statement::Block { label, ref body } => {
                 self.labelled(label, |this| this.block(body))?
             }
+            Statement::Loop { ref body, .. }
+                if !(self.is_chosen)(statement, &|v| self.on_entry(v)) =>
+            {
+                self.forget_writes(body);
+                return self.copy(statement);
+            }
             Statement::Loop { label, ref body, .. } => self.labelled(label, |this| {
                 while this.block(body)? == Flow::GoesOn {}
                 Some(Flow::Jumped)
@@ -72,6 +92,13 @@ impl Unroller<'_> {
             _ => return self.copy(statement),
         }
         Some(Flow::GoesOn)
+    }
+
+    fn on_entry(&self, value: Value) -> Option<Literal> {
+        match self.source.values[value].op {
+            Op::Read(variable) => self.b.function.literal(*self.contents.get(&variable)?),
+            _ => self.source.literal(value),
+        }
     }
 
     fn value(&mut self, value: Value) -> Value {
@@ -114,7 +141,7 @@ impl Unroller<'_> {
         match &mut copy {
             Statement::Write(variable, value) => _ = self.contents.insert(*variable, *value),
             Statement::Break(label) => *label = self.labels[label],
-            Statement::Switch { label, .. } => {
+            Statement::Switch { label, .. } | Statement::Loop { label, .. } => {
                 let old = std::mem::replace(label, self.b.new_label());
                 self.labels.insert(old, *label);
             }
