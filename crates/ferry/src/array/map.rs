@@ -33,8 +33,11 @@ impl Tuning {
         let least = 4usize.div_ceil(source.ty().bytes());
         let items = device.max_local_items().min(256) as usize;
         match (support::form(device), is_light) {
-            (Form::Chunks, true) => Self { items: 1, runs: 4096, run: widest.min(4).max(least) },
-            (Form::Chunks, false) => Self { items: 1, runs: 2048 / least, run: least },
+            (Form::Chunks, true) if !source.calls_functions() => {
+                Self { items: 1, runs: 4096, run: widest.min(4).max(least) }
+            }
+            // A function's branches fit SIMD only as masks, which items have and vectors do not.
+            (Form::Chunks, _) => Self { items, runs: 8 / least, run: least },
             (_, true) => Self { items, runs: 1, run: widest.max(least) },
             (_, false) => Self { items, runs: 1, run: widest.min(4).max(least) },
         }

@@ -69,6 +69,10 @@ impl Source {
         expression::weight(&self.expression.steps)
     }
 
+    pub fn calls_functions(&self) -> bool {
+        self.weight() > self.expression.steps.len()
+    }
+
     pub fn key(&self) -> Key {
         let mut key = Key { steps: self.expression.steps.clone(), unaligned: 0, repeated: 0 };
         for (position, array) in self.expression.arrays.iter().enumerate() {
