@@ -34,7 +34,7 @@ use std::sync::Arc;
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::{Context, ir};
 use ferry_ir::passes::{self, Inlining, Unsupported};
-use ferry_ir::{Capabilities, Intrinsic, IntrinsicSet, Kernel, Location, Module, Scalar};
+use ferry_ir::{Capabilities, Intrinsic, IntrinsicSet, Kernel, Location, Module};
 
 pub use aligned::AlignedBytes;
 pub use executable::{Argument, DivergentBarrier, Executable, Launch, Scratch};
@@ -57,14 +57,13 @@ impl CodeError {
     }
 }
 
+/// Other maths functions come from the front end's library. Inlined, they are about as fast as libm's
+/// for a single item, and can run in SIMD lanes.
 pub fn capabilities() -> Capabilities {
-    use Intrinsic::{Acosh, Cos, CosPi, Exp, Exp2, Log, Log2, Sin, SinPi};
-    let has = |intrinsic, scalar| match intrinsic {
-        // libm's acosh gives numbers for some negative arguments, and it has neither of the others.
-        Acosh | CosPi | SinPi => false,
-        // The front end's own are inlined, and so can run in SIMD lanes.
-        Cos | Exp | Exp2 | Log | Log2 | Sin => scalar != Scalar::F32,
-        _ => true,
+    use Intrinsic::{CountLeadingZeros, MulHi, PopCount, Rsqrt, Sqrt};
+    let has = |intrinsic, scalar| {
+        matches!(intrinsic, CountLeadingZeros | MulHi | PopCount | Rsqrt | Sqrt)
+            || library::entry(intrinsic, scalar).is_some()
     };
     Capabilities {
         sub_groups: false,
@@ -143,18 +142,7 @@ impl Program {
         row_items: u32,
         wanted: Gangs,
     ) -> Result<Option<Translation<'a>>, CodeError> {
-        let (shared, function) =
-            ((&self.module.types, &*self.constants), &self.module.functions[kernel.function]);
-        let translated = gang::translate(host, shared, (kernel, function), row_items, wanted)
-            .map_err(CodeError::new)?;
-        Ok(translated.map(|(clif, layout)| Translation {
-            host,
-            clif,
-            is_oversized: false,
-            layout,
-            constants: Arc::clone(&self.constants),
-            barriers: Liveness::unanalysed(function).barrier_locations(),
-        }))
+        gang::translate(host, self, kernel, row_items, wanted).map_err(CodeError::new)
     }
 }
 

@@ -11,6 +11,7 @@ use cranelift_codegen::ir::{self, InstBuilder, InstructionData, Opcode};
 use ferry_ir::{Scalar, TypeId};
 
 use super::group::Emitter;
+use super::source::Source;
 use super::values::{Lanes, clif_type};
 
 /// Cranelift has no wider registers, whatever the processor has.
@@ -23,14 +24,18 @@ pub(super) fn simd_type(lane: ir::Type) -> ir::Type {
     lane.by(SIMD_BYTES / lane.bytes()).expect("every number has one")
 }
 
+/// Whether a single item's code keeps a vector in SIMD registers.
+pub(super) fn fills_registers((scalar, count): (Scalar, u8)) -> bool {
+    scalar.bytes() >= 4 && (scalar.bytes() * u32::from(count)).is_multiple_of(SIMD_BYTES)
+}
+
 impl Emitter<'_> {
     /// The type and the number of the SIMD registers that a vector fills, if it is kept in those.
     pub fn packed_type(&self, scalar: Scalar, count: u8) -> Option<(ir::Type, u8)> {
-        let (bytes, source) = (scalar.bytes() * u32::from(count), self.source);
-        let is_wanted =
-            self.host.has_simd && source.layout.gang_items == 1 && !source.registers.stay_in_frame;
-        (is_wanted && scalar.bytes() >= 4 && bytes.is_multiple_of(SIMD_BYTES))
-            .then(|| (simd_type(clif_type(scalar)), (bytes / SIMD_BYTES) as u8))
+        let Source { layout, registers, .. } = self.source;
+        let is_wanted = self.host.has_simd && layout.gang_items == 1 && !registers.stay_in_frame;
+        let ty = simd_type(clif_type(scalar));
+        (is_wanted && fills_registers((scalar, count))).then(|| (ty, count / ty.lane_count() as u8))
     }
 
     pub fn compose(&mut self, ty: TypeId, scalars: Vec<ir::Value>) -> Lanes {

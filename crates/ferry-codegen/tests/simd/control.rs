@@ -22,7 +22,7 @@ KERNEL {
     uchar c = id;
     float f = id;
     int2 pair = (int2)(n, id);
-    int own[4] = { 1, 2, 3, 4 };
+    int own[4] = { 1, 2, 3, 4 }, tile[4] = { 5, id, n, 6 };
     global const ulong *p = in + lane % 8;
 ";
 const VARIABLES: [&str; 11] = ["u", "v", "s", "t", "a", "b", "w", "c", "pair.x", "pair.y", "taken"];
@@ -66,8 +66,8 @@ impl Writer {
             0 | 1 => self.pick(&["1", "2", "7", "n", "id", "lane", "(int)f", "(int)*p"]).to_owned(),
             2 | 3 => self.pick(&VARIABLES).to_owned(),
             4 => format!("own[{} & 3]", self.number(depth - 1)),
-            5 if self.goes_astray && self.below(4) == 0 => {
-                format!("(int)in[{} % 23 == 0 ? 1L << 40 : 0]", self.number(depth - 1))
+            5 | 6 if self.goes_astray && self.below(2) == 0 => {
+                format!("(int)in[(id + {}) % 47 == 5 ? 1L << 40 : 0]", self.number(depth - 1))
             }
             5 => format!("(int)in[{} & 63]", self.number(depth - 1)),
             6 => format!("({} ? {} : {})", self.test(), self.number(0), self.number(depth - 1)),
@@ -107,6 +107,10 @@ impl Writer {
         let line = match self.below(if context.depth < 4 { 18 } else { 11 }) {
             0 => format!("{variable} = {number};"),
             1 => format!("{variable} += {};", self.pick(&["1", "n", "a"])),
+            2 if self.below(2) == 0 => format!(
+                "for (int k = 0; k < 3; k++) {{ if {test} {}; tile[k + 1] += tile[k] ^ {number}; }}",
+                self.pick(&["break", "continue", "b++"])
+            ),
             2 => format!("own[{number} & 3] += {variable}; bump(&taken, {variable});"),
             3 => format!("f = f / 2 + {variable} % 100; p = in + ({number} & 63);"),
             4 => format!("{variable} ^= walk({number}, {} & 7);", self.number(0)),
@@ -169,7 +173,9 @@ impl Writer {
             self.statement(Context { depth: 0, can_break, can_continue, is_together, can_return });
         }
         // A variable that is not needed to the end is treated otherwise.
-        for (row, result) in VARIABLES.iter().chain(&["f", "*p", "own[0] + own[3]"]).enumerate() {
+        for (row, result) in
+            VARIABLES.iter().chain(&["f", "*p", "own[0] + own[3]", "tile[3]"]).enumerate()
+        {
             if self.below(2) == 0 {
                 self.line(format!("out[{row} * ITEMS + ID] = {result};"));
             }

@@ -14,7 +14,7 @@ const FOR_INTEGERS: &str = "a % b; a % 16; a % 7; a & b; a | b; a ^ b; ~a; a << 
 const FOR_FLOATS: &str = "fabs(a); ceil(a); floor(a); rint(a); trunc(a); sqrt(a); rsqrt(a); \
     fma(a, b, c); clamp(a, (T)-1, (T)1)";
 /// These depend on whether the processor fuses, or are long.
-const FUNCTIONS: &str = "mad(a, b, c); exp(a); log(a); sin(a); atan2(a, b); pow(a, b)";
+const FUNCTIONS: &str = "mad(a, b, c); exp(a); log(a); sin(a); fmod(a, b); pow(a, b)";
 const NATIVE: &str =
     "native_sin(a); native_tan(a); native_exp(a); native_log(a); native_powr(a, b)";
 

@@ -170,11 +170,11 @@ fn too_much_private_memory_is_refused_at_build() {
 
 #[test]
 fn cached_code_runs_on_another_device_of_the_same_processor_only() {
-    let (module, cache) = (applying(Intrinsic::Exp2), MemoryCache::default());
+    let (module, cache) = (applying(Intrinsic::Tgamma), MemoryCache::default());
     for (extensions, stores) in [(true, 1), (true, 1), (false, 1 + u32::from(has_extensions()))] {
         let cpu = device(extensions);
         let kernel = cpu.build(&module, &cache).unwrap().remove(0);
-        assert_eq!(run(&cpu, &kernel, 1, &[3.0f32, -1.0]).unwrap(), [8.0, 0.5]);
+        assert_eq!(run(&cpu, &kernel, 1, &[3.0f32, 5.0]).unwrap(), [2.0, 24.0]);
         assert_eq!(cache.stores.load(Ordering::Relaxed), stores);
     }
 }

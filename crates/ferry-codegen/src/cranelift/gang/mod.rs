@@ -5,6 +5,7 @@
 //! active, and only active lanes touch memory. Every result is what a single item's code gives.
 
 mod arithmetic;
+mod arrays;
 mod control;
 mod cost;
 mod forms;
@@ -15,12 +16,13 @@ mod shapes;
 mod switches;
 
 use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 
 use cranelift_codegen::ir::types::I32;
 use cranelift_codegen::ir::{self, InstBuilder};
 use cranelift_frontend::Variable;
 use ferry_ir::passes::Unsupported;
-use ferry_ir::{Function, Kernel, Op, ParameterRole, Statement, Types, walk};
+use ferry_ir::{Function, Kernel, Op, ParameterRole, Statement, walk};
 
 use self::control::Region;
 use self::forms::{Form, Home};
@@ -28,10 +30,11 @@ use self::shapes::Shapes;
 use super::forward::forward_writes;
 use super::group::{self, Emitter};
 use super::host::Host;
-use super::layout::{Constants, Layout};
+use super::layout::Layout;
 use super::liveness::{Details, Liveness, Slot};
 use super::registers::Registers;
 use super::source::Source;
+use super::{Program, Translation};
 
 /// The lanes of one register. A value with 64 bits takes two registers for as many.
 const LANES: u32 = 4;
@@ -50,19 +53,21 @@ pub enum Gangs {
 }
 
 /// `None` where single items are to be run. The code is only for groups of this size along x.
-pub(super) fn translate(
-    host: &Host,
-    (types, constants): (&Types, &Constants),
-    (kernel, function): (&Kernel, &Function),
+pub(super) fn translate<'a>(
+    host: &'a Host,
+    Program { module, constants }: &Program,
+    kernel: &Kernel,
     row_items: u32,
     wanted: Gangs,
-) -> Result<Option<(ir::Function, Layout)>, Unsupported> {
+) -> Result<Option<Translation<'a>>, Unsupported> {
+    let (types, function) = (&module.types, &module.functions[kernel.function]);
     // Lines are printed item by item.
     let prints = kernel.parameters.iter().any(|p| p.role == ParameterRole::PrintBuffer);
     if !host.has_simd || prints || is_too_large(function) || may_wait_for_another_item(function) {
         return Ok(None);
     }
-    let mut function = switches::as_branches(function);
+    let unrolled = arrays::as_variables(types, function).filter(|unrolled| !is_too_large(unrolled));
+    let mut function = switches::as_branches(unrolled.unwrap_or_else(|| function.clone()));
     loops::copy_results(types, &mut function);
     forward_writes(&mut function);
     let function = &function;
@@ -84,7 +89,8 @@ pub(super) fn translate(
     let clif = group::translate(host, source, |emitter, state_mask| {
         Gang::new(emitter, shapes, &kept, row_items).run(state_mask);
     })?;
-    Ok(Some((clif, layout)))
+    let (constants, barriers) = (Arc::clone(constants), liveness.barrier_locations());
+    Ok(Some(Translation { host, clif, is_oversized: false, layout, constants, barriers }))
 }
 
 fn is_too_large(function: &Function) -> bool {

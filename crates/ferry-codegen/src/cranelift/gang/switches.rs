@@ -5,8 +5,7 @@ use ferry_ir::{
     walk_mut,
 };
 
-pub(super) fn as_branches(function: &Function) -> Function {
-    let mut function = function.clone();
+pub(super) fn as_branches(mut function: Function) -> Function {
     let mut body = std::mem::take(&mut function.body);
     walk_mut(&mut body, &mut |statement| {
         if let Statement::Switch { label, selector, ref mut cases } = *statement {
