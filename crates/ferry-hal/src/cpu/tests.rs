@@ -238,3 +238,20 @@ fn memory_beyond_the_machines_is_refused_until_some_is_freed() {
     let boundless = Cpu::new(Arc::clone(&cpu.host), 1, u64::MAX).unwrap();
     assert!(matches!(boundless.allocate(1 << 62), Err(Error::OutOfMemory)));
 }
+
+#[test]
+fn a_busy_kernel_changes_to_gangs_for_its_local_size_alone() {
+    let cpu = Cpu { lanes: Lanes::OnceWarm, ..device(true) };
+    let kernel = build(&cpu, &applying(Intrinsic::NativeExp)).unwrap();
+    let (inner, data): (&CpuKernel, Vec<_>) =
+        (kernel.handle.get(), (0..4096).map(|i| i as f32 / 99.0).collect());
+    let is_single = |row| Arc::ptr_eq(inner.code_for(row).unwrap().best(), &inner.single);
+    assert!(is_single(64));
+    let first = run(&cpu, &kernel, 64, &data).unwrap();
+    let changes = (0..1_000_000).any(|_| {
+        let has_changed = !is_single(64);
+        assert_eq!(run(&cpu, &kernel, 64, &data).unwrap(), first);
+        has_changed
+    });
+    assert!(changes && is_single(32));
+}
