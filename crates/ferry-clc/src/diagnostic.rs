@@ -58,10 +58,6 @@ impl Diagnostic {
         self
     }
 
-    pub fn is_error(&self) -> bool {
-        self.severity == Severity::Error
-    }
-
     /// The message, `name.cl:12:5`, the line with a caret, each macro on the way, and the notes.
     /// The text ends with one newline.
     pub fn render(&self, sources: &Sources) -> String {
