@@ -143,10 +143,10 @@ impl<'p, 'a> Body<'p, 'a> {
 
     fn name(&mut self, value: Value) {
         let (name, ty) = (format!("v{}", value.index()), self.function.values[value].ty);
-        let named = Expression::primary(name.clone());
-        let definition = std::mem::replace(&mut self.expressions[value.index()], named).text;
+        let definition = std::mem::take(&mut self.expressions[value.index()]).text;
         let ty = self.printer.names.of(ty);
         self.line(format_args!("{ty} {name} = {definition};"));
+        self.expressions[value.index()] = Expression::primary(name);
     }
 
     fn name_held(&mut self) {

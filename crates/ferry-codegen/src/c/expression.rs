@@ -8,36 +8,58 @@ use super::{Printer, identifier};
 #[derive(Clone, Default)]
 pub(super) struct Expression {
     pub text: String,
+    form: Form,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Form {
     /// It needs no parentheses as an operand.
-    is_primary: bool,
-    /// For a pointer of the form `&place`.
-    place: Option<String>,
+    #[default]
+    Primary,
+    /// `&place`
+    Address,
+    Compound,
 }
 
 impl Expression {
     pub fn primary(text: String) -> Self {
-        Self { text, is_primary: true, place: None }
+        Self { text, form: Form::Primary }
     }
 
     pub fn compound(text: String) -> Self {
-        Self { text, is_primary: false, place: None }
+        Self { text, form: Form::Compound }
     }
 
     pub fn address_of(place: String) -> Self {
-        Self { text: format!("&{place}"), is_primary: false, place: Some(place) }
+        Self { text: ["&", &place].concat(), form: Form::Address }
+    }
+
+    /// The pieces of its text as an operand.
+    fn enclosed(&self) -> [&str; 3] {
+        if self.form == Form::Primary { ["", &self.text, ""] } else { ["(", &self.text, ")"] }
     }
 
     pub fn operand(self) -> String {
-        if self.is_primary { self.text } else { ["(", &self.text, ")"].concat() }
+        if self.form == Form::Primary { self.text } else { self.enclosed().concat() }
     }
 
     /// What this pointer points to, in a form that needs no parentheses.
     pub fn pointee(mut self) -> String {
-        self.place.take().unwrap_or_else(|| self.operand() + "[0]")
+        if self.form != Form::Address {
+            return self.operand() + "[0]";
+        }
+        self.text.remove(0);
+        self.text
     }
 
     pub fn cast(self, to: &str) -> Self {
-        Self::compound(["(", to, ")", &self.operand()].concat())
+        Self::compound([["(", to, ")"], self.enclosed()].as_flattened().concat())
+    }
+
+    fn infix(self, symbol: &str, right: Self) -> Self {
+        Self::compound(
+            [self.enclosed(), [" ", symbol, " "], right.enclosed()].as_flattened().concat(),
+        )
     }
 }
 
@@ -68,10 +90,7 @@ impl Body<'_, '_> {
             }
             Op::Unary(op, a) => self.unary(op, a),
             Op::Binary(op, a, b) => self.binary(op, a, b),
-            Op::Compare(op, a, b) => {
-                let (a, b) = (self.take(a).operand(), self.take(b).operand());
-                Expression::compound(format!("{a} {} {b}", op.symbol()))
-            }
+            Op::Compare(op, a, b) => self.take(a).infix(op.symbol(), self.take(b)),
             Op::Select(condition, a, b) => {
                 let [condition, a, b] = [condition, a, b].map(|value| self.take(value).operand());
                 self.narrowed(Expression::compound(format!("{condition} ? {a} : {b}")), ty)
@@ -142,13 +161,12 @@ impl Body<'_, '_> {
 
     fn binary(&mut self, op: BinaryOp, a: Value, b: Value) -> Expression {
         let scalar = self.scalar(a);
-        let (mut a, b) = (self.take(a), self.take(b).operand());
+        let (mut a, b) = (self.take(a), self.take(b));
         if scalar.bits() < 32 && matches!(op, BinaryOp::Multiply | BinaryOp::ShiftLeft) {
             // Promoted to `int`, two shorts could overflow it.
             a = a.cast("uint");
         }
-        let promoted = Expression::compound([&a.operand(), op.symbol(), &b].join(" "));
-        self.narrowed(promoted, scalar.id())
+        self.narrowed(a.infix(op.symbol(), b), scalar.id())
     }
 
     /// Undoes C's promotion to `int`.

@@ -164,9 +164,7 @@ impl<'a> Validator<'a> {
     }
 
     fn statement(&mut self, statement: &Statement) -> Checked {
-        let mut operands = Vec::new();
-        statement.for_each_operand(|operand| operands.push(operand));
-        self.require_in_scope(&operands)?;
+        self.require_in_scope(|check| statement.for_each_operand(check))?;
         if let Some(label) = statement.label() {
             let is_new = label.0 < self.function.label_count && self.labels_used.insert(label);
             require(is_new, "the label is unknown, or used twice")?;
@@ -211,9 +209,7 @@ impl<'a> Validator<'a> {
     fn evaluate(&mut self, value: Value) -> Checked {
         let def = self.function.values.get(value).ok_or("no such value")?;
         require(!self.evaluated[value.index()], "evaluated twice")?;
-        let mut operands = Vec::new();
-        def.op.for_each_operand(|operand| operands.push(operand));
-        self.require_in_scope(&operands)?;
+        self.require_in_scope(|check| def.op.for_each_operand(check))?;
         require(self.types.is_value(def.ty), "an aggregate value")?;
         require(self.operation(&def.op, def.ty)?, "the types do not fit the operation")?;
         self.evaluated[value.index()] = true;
@@ -230,9 +226,10 @@ impl<'a> Validator<'a> {
         require(values.all(|v| v.scalar == scalar && seen.insert(v.bits)), "a bad case value")
     }
 
-    fn require_in_scope(&self, values: &[Value]) -> Checked {
-        let in_scope = |value: &Value| self.in_scope.get(value.index()) == Some(&true);
-        require(values.iter().all(in_scope), "an operand is out of scope")
+    fn require_in_scope(&self, for_each: impl FnOnce(&mut dyn FnMut(Value))) -> Checked {
+        let mut holds = true;
+        for_each(&mut |value| holds &= self.in_scope.get(value.index()) == Some(&true));
+        require(holds, "an operand is out of scope")
     }
 
     fn type_of(&self, value: Value) -> TypeId {
