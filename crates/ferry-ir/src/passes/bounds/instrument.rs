@@ -10,33 +10,20 @@ use std::collections::{HashMap, HashSet};
 
 use self::report::Reporter;
 use super::fault::{AccessKind, FaultTable, Site};
-use super::shadow::{RootTable, Shadow, access_of, can_overflow, is_parameter_aligned, root_of};
+use super::overflow::{can_overflow, wrapping};
+use super::shadow::{RootTable, Shadow, access_of, is_parameter_aligned, root_of};
 use super::{Needs, loops, unwritten};
 use crate::builder::FunctionBuilder;
 use crate::function::{Function, Label, Parameter, Statement, Value, ValueDef, Variable, walk};
 use crate::module::{Kernel, KernelParameter, Location, Module, ParameterRole};
 use crate::op::{BinaryOp, CompareOp, Op};
 use crate::passes::grid::items_cooperate;
-use crate::passes::rewrite::rewrite_values;
 use crate::passes::roots::{Root, Roots};
-use crate::types::{AddressSpace, Scalar, Type, TypeId, Types};
+use crate::types::{AddressSpace, Scalar, Type, Types};
 
 /// With more checks than this, items go on as if others waited for them. Some drivers nest all that
 /// follows an early exit one level deeper, and compilers are slow at a place that many jumps reach.
 const MOST_EARLY_EXITS: usize = 24;
-
-/// Makes all signed arithmetic wrap.
-pub(super) fn wrap_arithmetic(types: &Types, function: &mut Function) {
-    rewrite_values(function, |b, op, ty| can_overflow(op, ty).then(|| wrapping(b, types, op, ty)));
-}
-
-fn wrapping(b: &mut FunctionBuilder, types: &Types, op: &Op, ty: TypeId) -> Value {
-    let signed = types.as_scalar(ty).expect("arithmetic is scalar");
-    let (mut op, unsigned) = (op.clone(), signed.integer(false));
-    op.for_each_operand_mut(|operand| *operand = b.bitcast(*operand, unsigned));
-    let result = b.emit(op, unsigned.id());
-    b.bitcast(result, signed)
-}
 
 /// Makes a checked copy of `source` the code of one of the module's kernels.
 pub(super) fn add_checks(
@@ -74,6 +61,7 @@ pub(super) fn add_checks(
         shadow_variables: HashMap::new(),
         cooperates,
         stops_at_fault: !cooperates && checks <= MOST_EARLY_EXITS,
+        is_in_short_loop: false,
         steered_loops: HashSet::new(),
         exit: b.new_label(),
         reporter,
@@ -148,6 +136,7 @@ struct Rewriter<'a> {
     shadow_variables: HashMap<Variable, [Variable; 3]>,
     cooperates: bool,
     stops_at_fault: bool,
+    is_in_short_loop: bool,
     steered_loops: HashSet<Label>,
     /// Leaves the user's code for the report.
     exit: Label,
@@ -189,6 +178,12 @@ impl<'a> Rewriter<'a> {
                 Some((pointer, kind)) => self.access(statement, pointer, kind),
                 // A hint is not worth a check, and may point anywhere.
                 None if matches!(statement, Statement::Prefetch(_)) => {}
+                None if self.stops_at_fault
+                    && !self.is_in_short_loop
+                    && loops::is_short_loop(self.source, statement) =>
+                {
+                    self.short_loop(statement);
+                }
                 None => self.statement(statement),
             }
             if let Statement::Let(value) = *statement
@@ -196,6 +191,25 @@ impl<'a> Rewriter<'a> {
             {
                 self.shadows[value.index()] = self.shadow(value);
             }
+        }
+    }
+
+    /// After a bad read here, an item stops only at the loop's end. A GPU can then ask for all the
+    /// turns' loads at once, which it cannot do across exits.
+    fn short_loop(&mut self, statement: &'a Statement) {
+        let earlier_sites = self.sites.len();
+        self.is_in_short_loop = true;
+        self.statement(statement);
+        self.is_in_short_loop = false;
+        if self.sites[earlier_sites..].iter().any(|site| site.kind == AccessKind::Read) {
+            let reporter = self.reporter.as_mut().expect("a kernel with checks has one");
+            reporter.leave_after_fault(
+                &mut self.b,
+                &mut self.module.types,
+                self.source,
+                &[],
+                self.exit,
+            );
         }
     }
 
@@ -299,7 +313,7 @@ impl<'a> Rewriter<'a> {
         }
         let reporter = self.reporter.as_ref().expect("a kernel with checks has one");
         let mut accept = self.b.block(|b| reporter.note(b, self.sites.len(), shadow));
-        if self.stops_at_fault {
+        if self.stops_at_fault && !(self.is_in_short_loop && kind == AccessKind::Read) {
             accept.push(Statement::Break(self.exit));
             self.b.push(Statement::If { condition: is_bad, accept, reject: Vec::new() });
             return self.statement(statement);

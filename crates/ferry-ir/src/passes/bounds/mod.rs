@@ -9,6 +9,7 @@ mod cells;
 mod fault;
 mod instrument;
 mod loops;
+mod overflow;
 mod prove;
 mod range;
 mod shadow;
@@ -56,7 +57,7 @@ impl Needs {
 /// Makes signed overflow wrap as it does with checks, for a module that will have none.
 pub fn wrap_all_arithmetic(module: &mut Module) {
     for (_, function) in module.functions.iter_mut() {
-        instrument::wrap_arithmetic(&module.types, function);
+        overflow::wrap_arithmetic(&module.types, function);
     }
 }
 
@@ -66,7 +67,7 @@ impl Checkable {
         for (id, function) in module.functions.iter_mut() {
             dead_code::remove(function);
             if module.kernels.iter().all(|kernel| kernel.function != id) {
-                instrument::wrap_arithmetic(&module.types, function);
+                overflow::wrap_arithmetic(&module.types, function);
             }
         }
         Ok(Self(module))

@@ -43,13 +43,6 @@ fn any_access_of(function: &Function, statement: &Statement) -> Option<(Value, A
     }
 }
 
-/// Whether it is arithmetic whose overflow the C targets leave undefined.
-pub(super) fn can_overflow(op: &Op, ty: TypeId) -> bool {
-    use BinaryOp::{Add, Multiply, Subtract};
-    (ty == Scalar::I32.id() || ty == Scalar::I64.id())
-        && matches!(op, Op::Binary(Add | Subtract | Multiply, ..) | Op::Unary(UnaryOp::Negate, _))
-}
-
 /// The root whose start a pointer operation gives.
 pub(super) fn root_of(op: &Op) -> Option<Root> {
     match *op {

@@ -122,3 +122,20 @@ KERNEL(indexes_by_unwritten_memory) {
     a[few[n] + copy[0] + mixed.u.s[n]] = 7;
     few[n] = many[n] = mixed.u.s[n] = 1000;
 }
+
+// An item gets to the end of a short loop before it stops, and does not go on to the endless one.
+KERNEL(gathers) {
+    int sum = 0;
+    for (int k = 0; k < 4; k++)
+        sum += b[n + k] * b[k + 1];
+    while (sum == 0)
+        a[1] = 1;
+    a[0] = sum;
+}
+
+KERNEL(counts_down) {
+    int sum = 0;
+    for (uint k = 7; k >= n; k--)
+        sum += b[k]; // down
+    a[0] = sum;
+}

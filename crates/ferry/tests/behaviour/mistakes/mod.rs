@@ -46,6 +46,8 @@ fn each_kind_of_bad_access_is_named() {
         ("forgets", one, 0, 1, "    *p = 1", "through a pointer that is null"),
         ("in_two_dimensions", Grid::new([2, 3]), 7, -1, "(in_two_dimensions)", "of kernel `in_two_dimensions` tried to write index -"),
         ("in_two_dimensions", Grid::new([3, 3]), 6, 7, "(in_two_dimensions)", "work-item (2, 2) "),
+        ("gathers", one, 4, 8, "sum += b[n + k]", "read index 8 of buffer `b`"),
+        ("counts_down", one, 1, 0, "// down", "read index 4294967295 of buffer `b`"),
         ("seeks", one, 7, 99, "while (b[i]", "index 8 of buffer `b`"),
         ("seeks_among_many_checks", one, 7, 99, "// among many", "index 8 of buffer `b`"),
         ("seeks_then_waits", four, 7, 99, "// alone", "index 8 of buffer `b`"),

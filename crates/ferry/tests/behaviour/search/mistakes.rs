@@ -194,8 +194,10 @@ fn a_table_that_is_one_element_short_of_what_the_digits_reach_keeps_its_check() 
         search.arg("stride", 20).unwrap().buffer("t", &vec![1; length]).unwrap()
     };
     assert_eq!(run(&one_device(), with(31)).value, Some(Scalar::I32(2)));
-    let error = refusal(&one_device(), with(30));
-    assert!(error.to_string().contains("[0, 4, 6] tried to read index 30"), "{error}");
+    for_each_device(|device| {
+        let error = refusal(device, with(30));
+        assert!(error.to_string().contains("[0, 4, 6] tried to read index 30"), "{error}");
+    });
 }
 
 #[test]

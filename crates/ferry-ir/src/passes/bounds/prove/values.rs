@@ -3,8 +3,9 @@
 use super::{Known, Prover, Reached};
 use crate::function::Value;
 use crate::op::{BinaryOp, CompareOp, Literal, Op, UnaryOp};
+use crate::passes::bounds::overflow::can_overflow;
 use crate::passes::bounds::range::Range;
-use crate::passes::bounds::shadow::{can_overflow, root_of};
+use crate::passes::bounds::shadow::root_of;
 use crate::passes::bounds::state::{Bounds, State};
 use crate::passes::bounds::transfer;
 use crate::types::Scalar;
