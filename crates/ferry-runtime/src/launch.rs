@@ -44,10 +44,12 @@ pub(crate) fn submit(
     }
     let variants = kernel.variants(&arguments)?;
     let (cost, info) = (&variants.general.cost, kernel.device().info());
-    let circumstances = grid.expected.is_none().then(|| cost.circumstances(&plan, &arguments));
-    let forecast = match &circumstances {
-        Some(now) => cost.forecast(info, &plan, now),
-        None => KernelCost::forecast_from_hint(info, grid.expected.unwrap_or_default()),
+    let mut circumstances = None;
+    let forecast = match grid.expected {
+        Some(expected) => KernelCost::forecast_from_hint(info, expected),
+        None => {
+            cost.forecast(info, &plan, circumstances.insert(cost.circumstances(&plan, &arguments)))
+        }
     };
     let is_urgent = timeline.options.priority == Priority::Interactive;
     let stakes = Stakes { items: plan.items(), expected: forecast.expected(), is_urgent };
@@ -66,12 +68,16 @@ pub(crate) fn submit(
     }
 
     let dispatches = Dispatches { variant: &variant, plan: &plan, arguments: &arguments };
-    let mut work = Work::new(Launch { dispatches, circumstances }, plan.group_count(), forecast);
-    work.is_whole = grid.is_unsliced;
-    if !variant.faults.sites.is_empty() {
-        work.explain = Some(dispatches.explainer());
-    }
-    work.epilogue = printer.map(|printer| Box::new(move || printer.print()) as _);
+    let work = Work {
+        task: Some(Launch { dispatches, circumstances }),
+        units: plan.group_count(),
+        forecast,
+        on_host: false,
+        is_whole: grid.is_unsliced,
+        is_cancellable: true,
+        explain: if variant.faults.sites.is_empty() { None } else { Some(dispatches.explainer()) },
+        epilogue: printer.map(|printer| Box::new(move || printer.print()) as _),
+    };
     let event = timeline.submit(&claims, work)?;
     exit::precede_thread_end(kernel.device(), &event);
     Ok(event)

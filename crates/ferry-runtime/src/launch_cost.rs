@@ -43,6 +43,7 @@ impl KernelCost {
     }
 
     /// Everything that decides how long one of the launch's groups takes.
+    #[inline]
     pub fn circumstances(&self, plan: &Plan, arguments: &[Bound<'_>]) -> Circumstances {
         let mut now = Circumstances::default();
         now.note(plan.local.iter().fold(0, |all, &size| all << 20 | u64::from(size)));

@@ -122,39 +122,31 @@ struct Moving<F> {
 }
 
 impl<T: Draft> Work<T> {
-    pub fn new(task: T, units: u64, forecast: Forecast) -> Self {
-        Self::of((units > 0).then_some(task), units, forecast)
-    }
-
-    fn of(task: Option<T>, units: u64, forecast: Forecast) -> Self {
-        Self {
-            task,
-            units,
-            forecast,
-            on_host: false,
-            is_whole: false,
-            is_cancellable: true,
-            explain: None,
-            epilogue: None,
-        }
-    }
-
     /// Whether it only stands for the commands before it.
     pub fn is_summary(&self) -> bool {
         self.units == 0 && !self.is_cancellable
     }
 
-    pub fn into_owned(self) -> Work {
-        let Self { task, units, forecast, on_host, is_whole, is_cancellable, explain, epilogue } =
-            self;
-        let task = task.map(Draft::into_task);
+    pub fn take_owned(&mut self) -> Work {
+        let Self { units, forecast, on_host, is_whole, is_cancellable, .. } = *self;
+        let (explain, epilogue) = (self.explain.take(), self.epilogue.take());
+        let task = self.task.take().map(Draft::into_task);
         Work { task, units, forecast, on_host, is_whole, is_cancellable, explain, epilogue }
     }
 }
 
 impl Work {
     pub fn nothing() -> Self {
-        Self { is_cancellable: false, ..Self::of(None, 0, Forecast::About(Default::default())) }
+        Self {
+            task: None,
+            units: 0,
+            forecast: Forecast::About(Default::default()),
+            on_host: false,
+            is_whole: false,
+            is_cancellable: false,
+            explain: None,
+            epilogue: None,
+        }
     }
 
     /// Moves `bytes`. `run` is given ranges of `0..bytes` in order, which are cut at multiples of
@@ -175,10 +167,8 @@ impl Work {
         let history = histories[transfer as usize].clone();
         let bound = seconds(bytes as f64 / slow_bytes_per_second);
         let forecast = history.forecast(&Circumstances::default(), bytes, Some(bound));
-        Self {
-            on_host,
-            ..Self::new(Box::new(Moving { transfer, history, step, run }), bytes, forecast)
-        }
+        let task = (bytes > 0).then(|| Box::new(Moving { transfer, history, step, run }) as _);
+        Self { task, units: bytes, forecast, on_host, is_cancellable: true, ..Self::nothing() }
     }
 }
 

@@ -142,10 +142,15 @@ impl Timeline {
 
     /// Runs `work` after the earlier commands of this queue, and after those of any queue whose use
     /// of the claimed blocks conflicts with its own. If another library shares one, it waits.
-    pub fn submit(self: &Arc<Self>, claims: &[Claim<'_>], work: Work<impl Draft>) -> Result<Event> {
+    #[inline(always)]
+    pub fn submit(
+        self: &Arc<Self>,
+        claims: &[Claim<'_>],
+        mut work: Work<impl Draft>,
+    ) -> Result<Event> {
         process::require_original()?;
         claims.iter().try_for_each(|(block, _)| block.sharers.wait())?;
-        let event = self.enqueue(claims, work)?;
+        let event = self.enqueue(claims, &mut work)?;
         if claims.iter().any(|(block, _)| block.sharers.are_present()) {
             event.wait_quietly()?;
             event.status().report()?;
@@ -156,7 +161,7 @@ impl Timeline {
     fn enqueue(
         self: &Arc<Self>,
         claims: &[Claim<'_>],
-        mut work: Work<impl Draft>,
+        work: &mut Work<impl Draft>,
     ) -> Result<Event> {
         let mut state = lock(&self.state);
         state.enqueued += 1;
@@ -169,9 +174,9 @@ impl Timeline {
         let is_free = conditions.is_empty()
             && dependencies.iter().all(|earlier| earlier.event.shares_queue(&event));
         let short = work.forecast.expected().filter(|&cost| is_free && cost <= LONGEST_SLICE);
-        if let Some(cost) = short.filter(|&cost| self.admit(&mut state, &work, cost)) {
+        if let Some(cost) = short.filter(|&cost| self.admit(&mut state, work, cost)) {
             let outcome =
-                self.issue_directly(&mut state, event.status(), &dependencies, &mut work, cost);
+                self.issue_directly(&mut state, event.status(), &dependencies, work, cost);
             drop(state);
             // What the driver refuses on the spot, the caller hears of on the spot.
             return outcome.inspect_err(|_| _ = event.status().report()).map(|()| event);
@@ -186,7 +191,7 @@ impl Timeline {
             dependencies,
             conditions,
             code: work.task.as_ref().and_then(Draft::code).cloned(),
-            work: work.into_owned(),
+            work: work.take_owned(),
         });
         let is_far_ahead = state.backlog.len() > LONGEST_BACKLOG;
         self.summon_worker(state);
