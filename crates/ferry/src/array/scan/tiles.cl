@@ -6,6 +6,8 @@
 
 #define WAITING ((PARTS - 1) * ROWS)
 
+typedef VECTOR(in_T, WIDTH) Run;
+
 Acc total_of(in_T run[WIDTH]) {
     Acc total = run[0];
     UNROLLED(i, WIDTH - 1) total = combine(total, (Acc)run[i + 1]);
@@ -40,12 +42,17 @@ void scan_row(global Acc *out, index_t len, bool is_whole, in_T run[WIDTH], bool
     place->at += ROW;
 }
 
+void scan_waiting_row(global Acc *out, index_t len, bool is_whole, local Run *waiting, uint row, Place *place) {
+    in_T run[WIDTH];
+    Run packed = waiting[row * GROUP + get_local_id(0)];
+    PASTE(UNPACK_, WIDTH)(run, 0, packed);
+    scan_row(out, len, is_whole, run, row == 0, place);
+}
+
 GROUP_KERNEL scan(global Acc *out, index_t len, Acc initial, CARRY_PARAMETERS, in_PARAMETERS) {
     local Acc team_totals[TEAMS];
     local CarryRoom carry_room;
-#if WAITING > 0
-    local VECTOR(in_T, WIDTH) waiting[WAITING][GROUP];
-#endif
+    local Run waiting[WAITING > 0 ? WAITING * GROUP : 1];
     PREFETCH_TILE(in, len)
     index_t tile = take_tile(&carry_room, CARRY_ARGUMENTS);
     index_t start = tile * TILE + this_team() * (TILE / TEAMS) + this_lane() * WIDTH;
@@ -65,9 +72,8 @@ GROUP_KERNEL scan(global Acc *out, index_t len, Acc initial, CARRY_PARAMETERS, i
             Acc total = total_of(elements[row]);
             if (!IS_COMMUTATIVE) total = team_reduce(total, TEAM);
             team_total = combine_if(part > 0 || row > 0, team_total, total);
-#if WAITING > 0
-            if (part < PARTS - 1) waiting[part * ROWS + row][get_local_id(0)] = PACKED(in_T, elements[row]);
-#endif
+            if (part + 1 < PARTS)
+                waiting[(part * ROWS + row) * GROUP + get_local_id(0)] = PACKED(in_T, elements[row]);
         }
     }
     if (IS_COMMUTATIVE) team_total = team_reduce(team_total, TEAM);
@@ -80,14 +86,14 @@ GROUP_KERNEL scan(global Acc *out, index_t len, Acc initial, CARRY_PARAMETERS, i
     if (this_team() > 0) carry = combine_if(has_carry, carry, before_team);
     Place place = {start, carry, initial, has_carry || this_team() > 0};
 
-#if WAITING > 0
-    #pragma unroll 2
-    for (uint row = 0; row < WAITING; row++) {
-        in_T run[WIDTH];
-        VECTOR(in_T, WIDTH) packed = waiting[row][get_local_id(0)];
-        PASTE(UNPACK_, WIDTH)(run, 0, packed);
-        scan_row(out, len, is_whole, run, row == 0, &place);
+    // With no branch between them, the rows' shuffles overlap.
+    if (is_whole) {
+        #pragma unroll 8
+        for (uint row = 0; row < WAITING; row++) scan_waiting_row(out, len, true, waiting, row, &place);
+        UNROLLED(row, ROWS) scan_row(out, len, true, elements[row], WAITING + row == 0, &place);
+    } else {
+        #pragma nounroll
+        for (uint row = 0; row < WAITING; row++) scan_waiting_row(out, len, false, waiting, row, &place);
+        UNROLLED(row, ROWS) scan_row(out, len, false, elements[row], WAITING + row == 0, &place);
     }
-#endif
-    UNROLLED(row, ROWS) scan_row(out, len, is_whole, elements[row], WAITING + row == 0, &place);
 }

@@ -19,8 +19,6 @@ const LEVELS: usize = 5;
 const NEAR: usize = 3;
 /// Keeps the ticket out of the cache lines that tiles wait on.
 const HEADER_WORDS: usize = 32;
-/// How far a group looks ahead to prefetch: far enough to be in time, and well within a cache.
-const TILES_AHEAD: usize = 16;
 /// Short enough for a time slice, and for a running total of floats to stay accurate.
 const CHUNK: usize = 1 << 14;
 
@@ -63,7 +61,6 @@ impl Method {
                 .define("RADIX_BITS", RADIX_BITS)
                 .define("LEVELS", LEVELS)
                 .define("NEAR", NEAR.min(shape.teams() - LEVELS))
-                .define("TILES_AHEAD", TILES_AHEAD)
                 .define("HEADER", HEADER_WORDS)
                 .file(LOOK_BACK)
                 .file(for_tiles),

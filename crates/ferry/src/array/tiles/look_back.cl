@@ -19,12 +19,12 @@
 // Each word of an entry holds 32 bits and is written once, with the tag, so it needs no fence.
 #define WORDS ((sizeof(Carry) + 3) / 4)
 
-// A group spends much of its life waiting, for its ticket and for other tiles. Asking first for a
-// tile that is soon to be taken keeps the memory busy meanwhile.
+// A group's ticket is near its id. Asking for that tile first keeps the memory busy while the ticket
+// is on its way, whichever group gets it. Looking further ahead is slower.
 #define PREFETCH_TILE(source, len)                                                     \
     for (uint i = get_local_id(0) * LINE; i < TILE; i += GROUP * LINE) {               \
-        index_t ahead = (get_group_id(0) + TILES_AHEAD) * TILE + i;                    \
-        if (ahead < len) source##_PREFETCH(ahead)                                      \
+        index_t at = get_group_id(0) * TILE + i;                                       \
+        if (at < len) source##_PREFETCH(at)                                            \
     }
 // The elements in a cache line, of which a run is 16 bytes at most.
 #define LINE (8 * WIDTH)
