@@ -176,13 +176,27 @@ class Array:
     def tolist(self) -> Any:
         return self.__array__().tolist()
 
-    def sort(self, axis: int = -1, *, descending: bool = False) -> None:
+    def sort(
+        self,
+        axis: int = -1,
+        *,
+        descending: bool = False,
+        kind: str | None = None,
+        stable: bool | None = None,
+    ) -> None:
         """In place, as `ferry.sort`."""
         _reductions.whole(self, axis)
         with self._changing() as flat:
             flat.sort(descending)
 
-    def argsort(self, axis: int | None = -1, *, descending: bool = False) -> Array:
+    def argsort(
+        self,
+        axis: int | None = -1,
+        *,
+        descending: bool = False,
+        kind: str | None = None,
+        stable: bool | None = None,
+    ) -> Array:
         return _sorting.argsort(self, axis, descending=descending)
 
     def sum(self, axis: int | None = None, dtype: DTypeLike | None = None, out: None = None) -> Any:
@@ -220,6 +234,9 @@ class Array:
         self, axis: int | None = None, dtype: DTypeLike | None = None, out: None = None
     ) -> Array:
         return _reductions.cumsum(self, axis, dtype, out)
+
+    def round(self, decimals: int = 0) -> Array:
+        return _elementwise.round(self, decimals)
 
     def dot(self, other: Any, /) -> Any:
         return _matrices.dot(self, other)
@@ -299,6 +316,12 @@ class Array:
 
     def __invert__(self) -> Array:
         return _elementwise.UNARY["invert"](self)
+
+    def __divmod__(self, other: Any) -> tuple[Array, Array]:
+        return self // other, self % other
+
+    def __rdivmod__(self, other: Any) -> tuple[Array, Array]:
+        return other // self, other % self
 
     def __matmul__(self, other: Any) -> Any:
         return _matrices.matmul(self, other)

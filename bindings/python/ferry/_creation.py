@@ -117,6 +117,28 @@ def arange(
     return Array(flat, (len(flat),))
 
 
+def linspace(
+    start: float,
+    stop: float,
+    num: int = 50,
+    endpoint: bool = True,
+    *,
+    dtype: DTypeLike | None = None,
+    device: Place = None,
+) -> Array:
+    """Made on the host, so that it is rounded as NumPy's is."""
+    return asarray(np.linspace(start, stop, num, endpoint, dtype=dtype), device=device)
+
+
+def eye(
+    n: int, m: int | None = None, /, *, dtype: DTypeLike = float, device: Place = None
+) -> Array:
+    result = zeros((n, n if m is None else m), dtype, device=device)
+    columns = result.shape[1]
+    result.ravel()[: columns * columns : columns + 1] = 1
+    return result
+
+
 def random(shape: ShapeLike, dtype: DTypeLike = float, *, seed: int, device: Place = None) -> Array:
     """Uniform integers of every value, or floats from 0 up to but not 1, the same on any device."""
     shape, dtype = sizes(shape), native_order(dtype)

@@ -176,6 +176,22 @@ def clip(a: Any, min: Any = None, max: Any = None) -> Array:
     return raised if max is None else BINARY["minimum"](raised, max)
 
 
+def square(x: Any, /) -> Array:
+    a = _creation.asarray(x)
+    a = a.astype(np.int8) if a._is_bool else a
+    return a * a
+
+
+def round(a: Any, decimals: int = 0) -> Array:
+    """A half goes to the even number."""
+    array, scale = _creation.asarray(a), 10.0 ** abs(decimals)
+    if decimals == 0 or (decimals > 0 and array.dtype.kind != "f"):
+        return UNARY["rint"](array).astype(array.dtype)
+    if decimals > 0:
+        return UNARY["rint"](array * scale) / scale
+    return (UNARY["rint"](array / scale) * scale).astype(array.dtype)
+
+
 def formula(text: str, /, **named: Any) -> Array:
     """A lazy array of an OpenCL C expression, in which an array's name stands for an element."""
     if not named:
@@ -190,7 +206,8 @@ def for_numpy(
 ) -> Any:
     """Runs one of NumPy's functions on the device, if Ferry has it."""
     name = ufunc.__name__
-    function: Any = _matrices.matmul if name == "matmul" else UNARY.get(name) or BINARY.get(name)
+    others = {"matmul": _matrices.matmul, "square": square}
+    function: Any = UNARY.get(name) or BINARY.get(name) or others.get(name)
     if function is None or method != "__call__" or options.keys() - {"out"}:
         return NotImplemented
     return deliver(function(*inputs), options.get("out", [None])[0])

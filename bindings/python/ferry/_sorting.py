@@ -9,13 +9,27 @@ from . import _creation, _dtypes, _reductions
 from ._array import Array
 
 
-def sort(a: Any, axis: int | None = -1, *, descending: bool = False) -> Array:
-    """A sorted copy. The sort is stable, and NaNs come last in both directions."""
+def sort(
+    a: Any,
+    axis: int | None = -1,
+    *,
+    descending: bool = False,
+    kind: str | None = None,
+    stable: bool | None = None,
+) -> Array:
+    """A sorted copy, with NaNs last in both directions. It is stable, whatever `kind` asks for."""
     array = _reductions.whole(a, axis)
     return array._like(array._flat().sorted(descending))
 
 
-def argsort(a: Any, axis: int | None = -1, *, descending: bool = False) -> Array:
+def argsort(
+    a: Any,
+    axis: int | None = -1,
+    *,
+    descending: bool = False,
+    kind: str | None = None,
+    stable: bool | None = None,
+) -> Array:
     """The place of each element of the sorted array."""
     flat = _reductions.whole(a, axis)._flat().argsort(descending)
     return Array(flat, (len(flat),))

@@ -64,6 +64,9 @@ def test_constructors():
     same(ferry.full(2, 7), np.full(2, 7))
     same(ferry.full((2, 2), [1, 2]), np.full((2, 2), [1, 2]))
     same(ferry.ones_like(ferry.asarray(GRID)), np.ones_like(GRID))
+    same(ferry.linspace(0, 1, 7, dtype=ferry.float32), np.linspace(0, 1, 7, dtype="float32"))
+    for shape in (3,), (2, 5), (5, 2), (0,):
+        same(ferry.eye(*shape), np.eye(*shape))
     assert ferry.empty((0, 2), "uint8").shape == (0, 2)
     for arguments in [(5,), (2, 11, 3), (5, 0, -2), (3, 1), (0, 1, 0.25), (9, 0, -3, "uint8")]:
         same(ferry.arange(*arguments), np.arange(*arguments))

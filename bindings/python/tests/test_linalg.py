@@ -36,6 +36,7 @@ def test_vectors_and_types():
     view = a[:2]
     view @= 2 * np.eye(5)
     same(a, np.vstack([2 * A[:2], A[2:]]).astype("float32"))
+    same(ferry.eye(2, dtype=int) @ [[1], [2]], np.array([[1.0], [2.0]]))
     same(ferry.arange(4) @ [1, 1, 1, 2], np.int64(9))
     same(ferry.linalg.norm([3.0, 4.0]), np.float64(5))
 

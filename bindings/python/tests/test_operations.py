@@ -103,6 +103,18 @@ def test_functions_that_numpy_lacks_or_has_in_another_form():
         np.spacing(a)
 
 
+@pytest.mark.parametrize("decimals", [0, 1, -1])
+@pytest.mark.parametrize("given", [INTS * 5, FLOATS * 10])
+def test_rounding(given, decimals):
+    agree(lambda a: a.round(decimals), given)
+
+
+@pytest.mark.parametrize("pair", [(INTS, 5), (20, INTS)])
+def test_divmod(pair):
+    agree(lambda a, b: divmod(a, b)[0], *pair)
+    agree(lambda a, b: divmod(a, b)[1], *pair)
+
+
 def test_numpy_arrays_and_out():
     a, host = ferry.asarray(FLOATS), FLOATS.copy()
     same(FLOATS - a, FLOATS - FLOATS)
@@ -152,7 +164,7 @@ def test_sorting():
     a = ferry.asarray(host)
     same(ferry.sort(a), np.sort(host))
     same(ferry.sort(a, descending=True), np.array([2.5, 2.5, 0, -1, np.nan], "float32"))
-    same(ferry.argsort(a), np.argsort(host, stable=True))
+    same(ferry.argsort(a, kind="stable"), np.argsort(host, stable=True))
     same(ferry.unique(a), np.unique(host))
     same(ferry.sort(BOOLS), np.sort(BOOLS))
     values = ferry.arange(10)
