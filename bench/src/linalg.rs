@@ -22,6 +22,8 @@ const ON_CPU: Source =
 pub const PEERS: &[Source] = &[ON_GPU, ON_CPU];
 
 const TURNS: u32 = 5;
+/// After its turn, OpenBLAS keeps every core busy for about 100 ms, in case more work comes.
+const PEER_SPIN: std::time::Duration = std::time::Duration::from_millis(150);
 /// How far two contenders' summaries of one result may differ, as a share.
 const TOLERANCE: f64 = 1e-4;
 
@@ -71,7 +73,12 @@ fn race<T: MatrixElement + Number>(
 
     let mut samplers: Vec<Sampler> = Vec::new();
     for contender in &contenders {
-        samplers.push(Box::new(|| contender.seconds().and_then(|_| contender.seconds())));
+        samplers.push(Box::new(move || {
+            if kind == DeviceKind::Cpu {
+                std::thread::sleep(PEER_SPIN);
+            }
+            contender.seconds().and_then(|_| contender.seconds())
+        }));
     }
     samplers.extend(job.iter().map(|job| Box::new(|| job.sample(1)) as Sampler));
     let times = take_turns(samplers, TURNS)?;
