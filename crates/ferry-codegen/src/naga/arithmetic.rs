@@ -6,6 +6,7 @@ use naga::MathFunction;
 use super::code::register;
 use super::emitter::{Emitted, Emitter, Lowered};
 use super::term::Term;
+use super::{Api, long_division};
 
 pub(super) fn plain_compare<'a>(op: CompareOp, a: Term<'a>, b: Term<'a>) -> Term<'a> {
     match op {
@@ -44,11 +45,14 @@ impl<'a> Emitter<'a> {
         b: Term<'a>,
         scalar: Scalar,
     ) -> Term<'a> {
+        let divides_itself = scalar.bits() == 64 && self.target.api == Api::Vulkan;
         match op {
             BinaryOp::Add => (a + b).wrapped(scalar),
             BinaryOp::Subtract => (a - b).wrapped(scalar),
             BinaryOp::Multiply => (a * b).wrapped(scalar),
             BinaryOp::ShiftLeft => (a << b).wrapped(scalar),
+            BinaryOp::Divide if divides_itself => long_division::quotient(a, b),
+            BinaryOp::Remainder if divides_itself => a - long_division::quotient(a, b) * b,
             BinaryOp::Divide => a / b,
             // Vulkan and HLSL leave the remainder of negative numbers undefined.
             BinaryOp::Remainder if scalar.is_signed() => a - a / b * b,

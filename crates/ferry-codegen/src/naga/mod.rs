@@ -13,6 +13,7 @@ mod double;
 mod emitter;
 mod float;
 mod group;
+mod long_division;
 mod memory;
 mod pointer;
 mod spirv;

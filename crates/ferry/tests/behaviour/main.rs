@@ -9,6 +9,7 @@
 
 mod arrays;
 mod builtins;
+mod division;
 mod generated;
 mod harness;
 mod language;
