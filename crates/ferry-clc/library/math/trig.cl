@@ -50,11 +50,22 @@ T __reduce_large(UT magnitude, int *quadrant) {
     return __flip_sign(r, sign);
 }
 
+//# __is_small_angle float double
+#define __is_small_angle(x) (__magnitude(x) < AS_UT(__per_type(6400.0f, 6.5e6)))
+
+//# __return_if_large float double
+// Where the target's own function for doubles can take large angles, the code here is far shorter.
+#if HAS_ONLY_WIDER_TRIG
+#define __return_if_large(x, result) if (!__is_small_angle(x)) return result
+#else
+#define __return_if_large(x, result)
+#endif
+
 //# __reduce float double
-// r and the low bits of n. They mean nothing if x is not finite.
+// r and the low bits of n. They mean nothing if x is not finite, or is left to the target.
 T __reduce(T x, int *quadrant) {
     T r;
-    if (__magnitude(x) < AS_UT(__per_type(6400.0f, 6.5e6))) {
+    if (HAS_ONLY_WIDER_TRIG || __is_small_angle(x)) {
         // Cody and Waite's method: pi/2 in four parts, the first three so short that their
         // products with n, of 12 or 22 bits, are exact. So are the first two differences.
         // A sum of this size has no fraction, and ends in the bits of n: no conversion is needed.
@@ -134,6 +145,7 @@ T __tangent_at(int quadrant, T r) {
 
 //# __sin float double
 T __sin(T x) {
+    __return_if_large(x, sin((double)x));
     int quadrant;
     T r = __reduce(x, &quadrant);
     T y = __sine_at(quadrant, r);
@@ -142,6 +154,7 @@ T __sin(T x) {
 
 //# __cos float double
 T __cos(T x) {
+    __return_if_large(x, cos((double)x));
     int quadrant;
     T r = __reduce(x, &quadrant);
     T y = __sine_at(quadrant + 1, r);
@@ -150,6 +163,7 @@ T __cos(T x) {
 
 //# __sincos float double
 T __sincos(T x, T *cosine) {
+    __return_if_large(x, (*cosine = cos((double)x), sin((double)x)));
     int quadrant;
     T r = __reduce(x, &quadrant);
     T s = __sine_at(quadrant, r), c = __sine_at(quadrant + 1, r);
@@ -159,6 +173,7 @@ T __sincos(T x, T *cosine) {
 
 //# __tan float double
 T __tan(T x) {
+    __return_if_large(x, tan((double)x));
     int quadrant;
     T r = __reduce(x, &quadrant);
     T y = __tangent_at(quadrant, r);

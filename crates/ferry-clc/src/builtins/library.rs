@@ -104,6 +104,10 @@ fn type_macros(scalar: Scalar, capabilities: &Capabilities) -> String {
         define("T_BIAS", if is_single { "127" } else { "1023" });
         define("T_C(x)", if is_single { "x##f" } else { "x" });
     }
+    let has_only_wider_trig = [Intrinsic::Sin, Intrinsic::Cos, Intrinsic::Tan].iter().all(|&f| {
+        capabilities.intrinsics.contains(f, Scalar::F64)
+            && !capabilities.intrinsics.contains(f, scalar)
+    });
     for (name, holds) in [
         ("T_IS_FLOAT", scalar.is_float()),
         ("T_IS_SIGNED", scalar.is_signed() || scalar.is_float()),
@@ -111,6 +115,10 @@ fn type_macros(scalar: Scalar, capabilities: &Capabilities) -> String {
         ("HAS_LONGS", capabilities.longs),
         ("HAS_DOUBLES", capabilities.doubles),
         ("HAS_FMA", capabilities.intrinsics.contains(Intrinsic::Fma, scalar)),
+        (
+            "HAS_ONLY_WIDER_TRIG",
+            scalar == Scalar::F32 && capabilities.doubles && has_only_wider_trig,
+        ),
     ] {
         define(name, if holds { "1" } else { "0" });
     }

@@ -32,7 +32,8 @@
 //!   in `FLT_MIN` or `INT_MIN`; and for floats `T_FRACTION_BITS` (23 or 52), `T_BIAS` (127 or
 //!   1023) and `T_C(1.5)`, a literal of the type.
 //! - These describe the target, as 0 or 1: `HAS_SUBNORMALS` (for `T`), `HAS_LONGS`, `HAS_DOUBLES`,
-//!   and `HAS_FMA` (`fma` of `T` is the target's own, not the library's).
+//!   `HAS_FMA` (`fma` of `T` is the target's own, not the library's), and `HAS_ONLY_WIDER_TRIG`
+//!   (`T` is `float`, and the target has `sin`, `cos` and `tan` for `double` alone).
 
 mod apply;
 mod atomic;

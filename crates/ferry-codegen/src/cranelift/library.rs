@@ -31,15 +31,18 @@ macro_rules! library {
     };
 }
 
-// Those that an old processor has no instruction for, and those that loop.
+// Those that an old processor has no instruction for, and those too long to inline.
 library! {
     Ceil(x) libm::ceilf, libm::ceil;
+    Cos(x) libm::cosf, libm::cos;
     Floor(x) libm::floorf, libm::floor;
     Fma(x, y, z) libm::fmaf, libm::fma;
     Fmod(x, y) libm::fmodf, libm::fmod;
     Lgamma(x) libm::lgammaf, libm::lgamma;
     Remainder(x, y) libm::remainderf, libm::remainder;
     Rint(x) libm::rintf, libm::rint;
+    Sin(x) libm::sinf, libm::sin;
+    Tan(x) libm::tanf, libm::tan;
     Tgamma(x) libm::tgammaf, libm::tgamma;
     Trunc(x) libm::truncf, libm::trunc;
 }

@@ -34,7 +34,7 @@ use std::sync::Arc;
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::{Context, ir};
 use ferry_ir::passes::{self, Inlining, Unsupported};
-use ferry_ir::{Capabilities, Intrinsic, IntrinsicSet, Kernel, Location, Module};
+use ferry_ir::{Capabilities, Intrinsic, IntrinsicSet, Kernel, Location, Module, Scalar};
 
 pub use aligned::AlignedBytes;
 pub use executable::{Argument, DivergentBarrier, Executable, Launch, Scratch};
@@ -60,10 +60,12 @@ impl CodeError {
 /// Other maths functions come from the front end's library. Inlined, they are about as fast as libm's
 /// for a single item, and can run in SIMD lanes.
 pub fn capabilities() -> Capabilities {
-    use Intrinsic::{CountLeadingZeros, MulHi, PopCount, Rsqrt, Sqrt};
-    let has = |intrinsic, scalar| {
-        matches!(intrinsic, CountLeadingZeros | MulHi | PopCount | Rsqrt | Sqrt)
-            || library::entry(intrinsic, scalar).is_some()
+    use Intrinsic::{Cos, CountLeadingZeros, MulHi, PopCount, Rsqrt, Sin, Sqrt, Tan};
+    let has = |intrinsic, scalar| match intrinsic {
+        CountLeadingZeros | MulHi | PopCount | Rsqrt | Sqrt => true,
+        // The library's are then short for floats, since they leave large angles to these.
+        Cos | Sin | Tan => scalar == Scalar::F64,
+        _ => library::entry(intrinsic, scalar).is_some(),
     };
     Capabilities {
         sub_groups: false,
