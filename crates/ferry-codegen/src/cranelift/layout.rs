@@ -1,7 +1,7 @@
 //! Where a kernel's code finds its arguments, its objects and what it keeps across barriers.
 //!
 //! A launch has one argument block, which starts with a [`Header`]. Each worker thread has one
-//! scratch area: the local objects, then the local arguments, then the items' frames.
+//! scratch area: the local objects, then the local arguments, then the frames of the items or gangs.
 
 use ferry_ir::passes::Unsupported;
 use ferry_ir::{AddressSpace, Function, Location, Module, Op, Statement, Types, walk};

@@ -72,22 +72,14 @@ impl Workers {
             running: RwLock::new(()),
             divergence: OnceLock::new(),
         });
-        let (start, helpers) = (Instant::now(), cores.min(total).saturating_sub(1));
+        let helpers = cores.min(total).saturating_sub(1);
         // Waking every helper takes longer than a short launch. One wakes the rest, if it finds work.
         let left_asleep = if job.code.was_brief() { helpers.saturating_sub(1) } else { 0 };
         for _ in left_asleep..helpers {
             let job = Arc::clone(&job);
             self.helpers.spawn(move || job.help(left_asleep));
         }
-        let (mut counted, mut own_groups) = (Instant::now(), 0);
-        let waking = counted - start;
-        job.work(&mut scratch, |groups| {
-            let now = Instant::now();
-            job.code.count(now - std::mem::replace(&mut counted, now));
-            own_groups += groups;
-        });
-        let alone = (counted - start - waking).as_secs_f64() * total as f64 / own_groups as f64;
-        job.code.set_brief(alone < BRIEF.as_secs_f64());
+        job.lead(&mut scratch);
         // A helper that starts after this finds no group left, and touches no argument.
         drop(job.running.write().unwrap_or_else(PoisonError::into_inner));
         job.divergence.get().map_or(Ok(()), |&divergence| Err(Failure::Divergent(divergence)))
@@ -108,6 +100,21 @@ struct Job {
 }
 
 impl Job {
+    /// Runs on the launching thread, which also keeps the time.
+    fn lead(&self, scratch: &mut Scratch) {
+        let start = Instant::now();
+        let (mut counted, mut own_groups) = (start, 0);
+        self.work(scratch, |groups| {
+            let now = Instant::now();
+            self.code.count(now - std::mem::replace(&mut counted, now));
+            own_groups += groups;
+        });
+        if own_groups > 0 {
+            let alone = (counted - start).as_secs_f64() * self.total as f64 / own_groups as f64;
+            self.code.set_brief(alone < BRIEF.as_secs_f64());
+        }
+    }
+
     /// Runs on a helper, which calls on `more` others.
     fn help(self: Arc<Self>, more: u64) {
         if self.cursor.load(Ordering::Relaxed) >= self.total {
