@@ -42,13 +42,6 @@ void scan_row(global Acc *out, index_t len, bool is_whole, in_T run[WIDTH], bool
     place->at += ROW;
 }
 
-void scan_waiting_row(global Acc *out, index_t len, bool is_whole, local Run *waiting, uint row, Place *place) {
-    in_T run[WIDTH];
-    Run packed = waiting[row * GROUP + get_local_id(0)];
-    PASTE(UNPACK_, WIDTH)(run, 0, packed);
-    scan_row(out, len, is_whole, run, row == 0, place);
-}
-
 GROUP_KERNEL scan(global Acc *out, index_t len, Acc initial, CARRY_PARAMETERS, in_PARAMETERS) {
     local Acc team_totals[TEAMS];
     local CarryRoom carry_room;
@@ -86,14 +79,22 @@ GROUP_KERNEL scan(global Acc *out, index_t len, Acc initial, CARRY_PARAMETERS, i
     if (this_team() > 0) carry = combine_if(has_carry, carry, before_team);
     Place place = {start, carry, initial, has_carry || this_team() > 0};
 
-    // With no branch between them, the rows' shuffles overlap.
+    in_T run[WIDTH];
     if (is_whole) {
+        // With no branch between them, the rows' shuffles overlap.
         #pragma unroll 8
-        for (uint row = 0; row < WAITING; row++) scan_waiting_row(out, len, true, waiting, row, &place);
+        for (uint row = 0; row < WAITING; row++) {
+            Run packed = waiting[row * GROUP + get_local_id(0)];
+            PASTE(UNPACK_, WIDTH)(run, 0, packed);
+            scan_row(out, len, true, run, row == 0, &place);
+        }
         UNROLLED(row, ROWS) scan_row(out, len, true, elements[row], WAITING + row == 0, &place);
     } else {
+        // The last tile is loaded again, which takes far less code to compile.
         #pragma nounroll
-        for (uint row = 0; row < WAITING; row++) scan_waiting_row(out, len, false, waiting, row, &place);
-        UNROLLED(row, ROWS) scan_row(out, len, false, elements[row], WAITING + row == 0, &place);
+        for (uint row = 0; row < PARTS * ROWS && place.at - this_lane() * WIDTH < len; row++) {
+            LOAD_LAST_RUN(in, run, place.at, len);
+            scan_row(out, len, false, run, row == 0, &place);
+        }
     }
 }
