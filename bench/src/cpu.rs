@@ -1,19 +1,23 @@
 //! Times the `cpu` device beside PoCL, which gets the same source and local sizes.
 
+use std::ffi::OsString;
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 
 use ferry::{Backend, Device, DeviceKind};
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::contender::{Contender, Ferry};
-use crate::kernels::geometric_mean;
+use crate::kernels::{ON_CPU, geometric_mean};
 use crate::peers::opencl::OpenCl;
 use crate::report::{Peer, Report, Row};
-use crate::timing::{Pattern, race, seconds};
+use crate::timing::{race, seconds};
 use crate::workloads::{self, Workload};
 
-const PATTERN: Pattern = Pattern { launches: 4, waits: 1, samples: 7 };
+const DRIVER_LIST: &str = "OCL_ICD_FILENAMES";
+/// To be read before OpenCL starts, since its loader cuts the variable short in place.
+pub static DRIVERS: LazyLock<Option<OsString>> = LazyLock::new(|| std::env::var_os(DRIVER_LIST));
 
 /// In seconds. The peer's are for one launch, and from source to first result.
 #[derive(Serialize, Deserialize)]
@@ -32,6 +36,7 @@ pub fn run(report: &mut Report) -> Result<()> {
         .arg("--time-cpu")
         .env("FERRY_CACHE_DIR", caches.path().join("ferry"))
         .env("POCL_CACHE_DIR", caches.path().join("pocl"))
+        .envs(DRIVERS.as_ref().map(|drivers| (DRIVER_LIST, drivers)))
         .stderr(Stdio::inherit())
         .output()?;
     if !output.status.success() {
@@ -101,7 +106,7 @@ fn measure(cpu: &Device, pocl: Option<&Device>, workload: &Workload) -> Result<T
 
     let mut contenders: Vec<&dyn Contender> = vec![&unchecked, &checked];
     contenders.extend(peer.as_ref().map(|peer| peer as &dyn Contender));
-    let times = race(&contenders, PATTERN)?;
+    let times = race(&contenders, ON_CPU)?;
     // A kernel that has been busy runs other code than at first.
     for ours in [&mut unchecked, &mut checked] {
         ours.upload_again(cpu, workload)?;

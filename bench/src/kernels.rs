@@ -8,7 +8,8 @@ use crate::timing::{Pattern, race};
 use crate::workloads::{Maker, Workload};
 use crate::{Result, peers};
 
-const PATTERN: Pattern = Pattern { launches: 10, waits: 1, samples: 9 };
+const ON_GPU: Pattern = Pattern { launches: 10, waits: 1, samples: 9 };
+pub const ON_CPU: Pattern = Pattern { launches: 4, waits: 1, samples: 7 };
 
 /// A row to be: the positions of two contenders, and what to call them.
 struct Comparison {
@@ -26,7 +27,8 @@ pub fn run(
     devices: &[Device],
     report: &mut Report,
 ) -> Result<()> {
-    let measure = |make: &Maker| measure(suite, &make(is_small), devices);
+    let pattern = if is_small { ON_CPU } else { ON_GPU };
+    let measure = |make: &Maker| measure(suite, &make(is_small), pattern, devices);
     let by_workload = makers.iter().map(measure).collect::<Result<Vec<_>>>()?;
     for position in 0..by_workload[0].len() {
         let rows: Vec<_> = by_workload.iter().map(|rows| rows[position].clone()).collect();
@@ -38,7 +40,12 @@ pub fn run(
     Ok(())
 }
 
-fn measure(suite: &'static str, workload: &Workload, devices: &[Device]) -> Result<Vec<Row>> {
+fn measure(
+    suite: &'static str,
+    workload: &Workload,
+    pattern: Pattern,
+    devices: &[Device],
+) -> Result<Vec<Row>> {
     eprintln!("{suite}: {}", workload.name);
     let mut contenders: Vec<Box<dyn Contender>> = Vec::new();
     let mut enter = |contender: Box<dyn Contender>, who: &str| -> Result<usize> {
@@ -67,7 +74,7 @@ fn measure(suite: &'static str, workload: &Workload, devices: &[Device]) -> Resu
         comparisons.push(Comparison { device, manner, ours: checked, peer });
     }
     let times =
-        race(&contenders.iter().map(|contender| &**contender).collect::<Vec<_>>(), PATTERN)?;
+        race(&contenders.iter().map(|contender| &**contender).collect::<Vec<_>>(), pattern)?;
     let row = |Comparison { device, manner, ours, peer }| Row {
         suite,
         work: format!("{}{manner}", workload.name),

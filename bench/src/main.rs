@@ -19,6 +19,7 @@ mod transfers;
 mod workloads;
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 use std::time::Instant;
 
 use clap::{Parser, ValueEnum};
@@ -145,6 +146,7 @@ impl Suite {
 
 fn main() -> Result<()> {
     let arguments = Arguments::parse();
+    LazyLock::force(&cpu::DRIVERS);
     let (report, failed) = match &arguments.from {
         Some(path) => (Report::from_json(read(path)?.leak())?, Vec::new()),
         None if arguments.time_cpu => return cpu::serve(),
