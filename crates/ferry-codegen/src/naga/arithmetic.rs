@@ -4,6 +4,7 @@ use ferry_ir::{BinaryOp, CompareOp, Intrinsic, Literal, Scalar, UnaryOp, Value};
 use naga::MathFunction;
 
 use super::code::register;
+use super::disguise::{compare_by_halves, subtract_by_halves};
 use super::emitter::{Emitted, Emitter, Lowered};
 use super::term::Term;
 use super::{Api, long_division};
@@ -45,14 +46,18 @@ impl<'a> Emitter<'a> {
         b: Term<'a>,
         scalar: Scalar,
     ) -> Term<'a> {
-        let divides_itself = scalar.bits() == 64 && self.target.api == Api::Vulkan;
+        let is_long = self.is_long_on_vulkan(a);
         match op {
+            BinaryOp::Subtract if is_long => subtract_by_halves(a, b),
+            BinaryOp::Add if is_long && b.bits().as_integer() == Some(u64::MAX.into()) => {
+                subtract_by_halves(a, a.like(1))
+            }
             BinaryOp::Add => (a + b).wrapped(scalar),
             BinaryOp::Subtract => (a - b).wrapped(scalar),
             BinaryOp::Multiply => (a * b).wrapped(scalar),
             BinaryOp::ShiftLeft => (a << b).wrapped(scalar),
-            BinaryOp::Divide if divides_itself => long_division::quotient(a, b),
-            BinaryOp::Remainder if divides_itself => a - long_division::quotient(a, b) * b,
+            BinaryOp::Divide if is_long => long_division::quotient(a, b),
+            BinaryOp::Remainder if is_long => a - long_division::quotient(a, b) * b,
             BinaryOp::Divide => a / b,
             // Vulkan and HLSL leave the remainder of negative numbers undefined.
             BinaryOp::Remainder if scalar.is_signed() => a - a / b * b,
@@ -70,8 +75,15 @@ impl<'a> Emitter<'a> {
             _ if self.scalar_type(a).is_float() => {
                 self.float_compare(op, self.scalar(a), self.scalar(b))
             }
+            _ if self.is_long_on_vulkan(self.scalar(a)) => {
+                compare_by_halves(op, self.scalar(a), self.scalar(b))
+            }
             _ => plain_compare(op, self.scalar(a), self.scalar(b)),
         }
+    }
+
+    fn is_long_on_vulkan(&self, integer: Term<'a>) -> bool {
+        integer.scalar.bits() == 64 && self.target.api == Api::Vulkan
     }
 
     pub(super) fn convert(&self, a: Term<'a>, from: Scalar, to: Scalar) -> Term<'a> {

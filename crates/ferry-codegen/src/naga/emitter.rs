@@ -12,7 +12,7 @@ use super::control::Construct;
 use super::pointer::Pointer;
 use super::storage::Storages;
 use super::term::Term;
-use super::{BufferBinding, Program, Specialization, Target, float, group};
+use super::{Api, BufferBinding, Program, Specialization, Target, disguise, float, group};
 
 pub(super) type Emitted<T = ()> = Result<T, Unsupported>;
 
@@ -49,6 +49,8 @@ pub(super) struct Emitter<'a> {
     pub is_flat: bool,
     /// By value: a product that only its one sum computes.
     pub is_fused: Vec<bool>,
+    /// By value: one that the driver's compiler must not see through.
+    is_hidden: Vec<bool>,
     pub divide_doubles: Option<naga::Handle<naga::Function>>,
     values: Vec<Lowered<'a>>,
     /// By variable, made at first use: a slot for each lane, or for each part of a pointer.
@@ -80,6 +82,10 @@ pub(super) fn emit(
         built_ins: HashMap::new(),
         is_flat: group::uses_sub_groups(function),
         is_fused: float::fused_products(module, function),
+        is_hidden: match program.target.api {
+            Api::Vulkan => disguise::three_way_parts(function),
+            _ => vec![false; function.values.len()],
+        },
         divide_doubles: None,
         values: vec![Lowered::Lanes(Vec::new()); function.values.len()],
         variables: vec![Vec::new(); function.variables.len()],
@@ -153,6 +159,10 @@ impl<'a> Emitter<'a> {
         let def = &self.function.values[value];
         self.move_to(def.location);
         self.values[value.index()] = match self.module.types.as_number(def.ty) {
+            Some((scalar, 1)) if self.is_hidden[value.index()] => {
+                let plain = self.number(value, scalar, 1)?[0];
+                Lowered::Lanes(vec![self.hidden(plain)])
+            }
             Some((scalar, lanes)) => Lowered::Lanes(self.number(value, scalar, lanes)?),
             None => Lowered::Pointer(self.evaluate_pointer(value)?),
         };

@@ -9,6 +9,7 @@ mod arithmetic;
 mod atomic;
 mod code;
 mod control;
+mod disguise;
 mod double;
 mod emitter;
 mod float;

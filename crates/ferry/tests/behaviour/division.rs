@@ -4,10 +4,18 @@ use ferry::{Buffer, args};
 
 use crate::harness::{self, for_each_device};
 
-/// After the quotients come forms that a driver got wrong in any kernel with such a division.
-const SOURCE: &str = "kernel void divide(global const ulong2 *in, global ulong *results) {
+/// After the quotients come idioms that NVIDIA's Vulkan compiler gets wrong beside a division.
+const SOURCE: &str = "int order(long x, long y) {
+    if (x < y)
+        return -1;
+    if (x > y)
+        return 1;
+    return 0;
+}
+
+kernel void divide(global const ulong2 *in, global ulong *results) {
     ulong a = in[get_global_id(0)].x, b = in[get_global_id(0)].y;
-    global ulong *out = results + 11 * get_global_id(0);
+    global ulong *out = results + 16 * get_global_id(0);
     out[0] = a / b;
     out[1] = a % b;
     out[2] = (long)a / (long)b;
@@ -19,9 +27,14 @@ const SOURCE: &str = "kernel void divide(global const ulong2 *in, global ulong *
     out[8] = a > b ? a - b : 0;
     out[9] = a + b < a ? ULONG_MAX : a + b;
     out[10] = (uint)a > (uint)b ? 1 : (uint)a < (uint)b ? -1 : 0;
+    out[11] = ((int)a > (int)b) - ((int)a < (int)b);
+    out[12] = order((int)(a >> 32), (int)b);
+    out[13] = a ? a - 1 : 0;
+    out[14] = b < ULONG_MAX ? b + 1 : b;
+    out[15] = (a > b ? a : b) + -1ul;
 }";
 
-fn expected([a, b]: [u64; 2]) -> [u64; 11] {
+fn expected([a, b]: [u64; 2]) -> [u64; 16] {
     let (x, y) = (a.cast_signed(), b.cast_signed());
     [
         a / b,
@@ -35,6 +48,11 @@ fn expected([a, b]: [u64; 2]) -> [u64; 11] {
         a.saturating_sub(b),
         a.saturating_add(b),
         (a as u32).cmp(&(b as u32)) as u64,
+        (a as i32).cmp(&(b as i32)) as u64,
+        ((a >> 32) as i32).cmp(&(b as i32)) as u64,
+        a.saturating_sub(1),
+        b.saturating_add(1),
+        a.max(b) - 1,
     ]
 }
 
@@ -58,9 +76,9 @@ fn long_division_is_exact_and_harms_nothing_near_it() {
         }
         let kernel = harness::build(device, SOURCE).unwrap().kernel("divide").unwrap();
         let input = Buffer::from_slice(device, &pairs).unwrap();
-        let output = Buffer::<u64>::zeros(device, 11 * pairs.len()).unwrap();
+        let output = Buffer::<u64>::zeros(device, 16 * pairs.len()).unwrap();
         kernel.launch(pairs.len(), args![&input, &output]).unwrap();
-        for (&pair, got) in pairs.iter().zip(output.to_vec().unwrap().chunks(11)) {
+        for (&pair, got) in pairs.iter().zip(output.to_vec().unwrap().chunks(16)) {
             assert_eq!(got, expected(pair), "of {pair:?}");
         }
     });
