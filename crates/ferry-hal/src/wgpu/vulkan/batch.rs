@@ -153,12 +153,11 @@ impl Batch {
     /// Reads the clock into one of the queries, once all earlier commands are over.
     ///
     /// # Safety
-    /// As the module says. The host is not reading that query.
+    /// As the module says. The query has been reset since its last use.
     pub unsafe fn stamp(&mut self, queries: vk::QueryPool, index: u32) {
         // SAFETY: the conditions are the same.
         unsafe {
-            self.device().cmd_reset_query_pool(self.commands, queries, index, 1);
-            self.device().cmd_write_timestamp(self.commands, Stage::BOTTOM_OF_PIPE, queries, index);
+            self.device().cmd_write_timestamp(self.commands, Stage::BOTTOM_OF_PIPE, queries, index)
         }
     }
 

@@ -83,6 +83,7 @@ impl Gpu {
             .shader_float64(about.target.doubles);
         let mut newer_features = vk::PhysicalDeviceVulkan12Features::default()
             .timeline_semaphore(true)
+            .host_query_reset(true)
             .shader_buffer_int64_atomics(about.target.long_atomics)
             .shader_shared_int64_atomics(about.target.long_atomics)
             .shader_subgroup_extended_types(true);

@@ -26,7 +26,7 @@ pub(super) struct VulkanStream {
     sequence: Arc<Sequence>,
     submitter: Arc<Submitter>,
     timing: Mutex<Timing>,
-    /// Only this stream uses them, so a stopwatch's next use comes after its last.
+    /// No unfinished work uses them.
     stopwatches: Arc<Spares<Stopwatch>>,
 }
 
@@ -63,11 +63,17 @@ impl VulkanStream {
         self.sequence.record(submit_soon, |batch| {
             let mut timing = lock(&self.timing);
             if let Some(stopwatch) = timing.armed.take() {
-                // SAFETY: the stream keeps its stopwatches, and no timer has this one.
+                // SAFETY: it was reset when it was armed, and is kept until its work is over.
                 unsafe { batch.stamp(timing.running.insert(stopwatch).raw, 0) };
             }
             add(batch)
         })
+    }
+
+    /// Waits until no work uses a stopwatch that is about to be destroyed.
+    fn drain(&self) {
+        // It fails only on a lost device, which has nothing left to wait for.
+        _ = self.sequence.mark().and_then(|mark| mark.sleep());
     }
 }
 
@@ -113,7 +119,12 @@ impl Stream for VulkanStream {
         let make = || unsafe {
             gpu.own(gpu.device.create_query_pool(&create, None), ash::Device::destroy_query_pool)
         };
-        lock(&self.timing).armed = gpu.tick.map(|_| self.stopwatches.take(make)).transpose()?;
+        let stopwatch = gpu.tick.map(|_| self.stopwatches.take(make)).transpose()?;
+        if let Some(Owned { raw, .. }) = stopwatch {
+            // SAFETY: the pool has two queries, which nothing is using.
+            unsafe { gpu.device.reset_query_pool(raw, 0, 2) };
+        }
+        lock(&self.timing).armed = stopwatch;
         Ok(())
     }
 
@@ -127,22 +138,15 @@ impl Stream for VulkanStream {
             Ok(())
         };
         let marked = self.sequence.record(drop, stop).and_then(|()| self.sequence.mark());
+        let mark = marked.inspect_err(|_| self.drain())?;
         let spares = Arc::clone(&self.stopwatches);
-        match marked {
-            Ok(mark) => Ok(Arc::new(Timer { mark, stopwatch: Some(stopwatch), spares })),
-            Err(error) => {
-                spares.give_back(stopwatch);
-                Err(error)
-            }
-        }
+        Ok(Arc::new(Timer { mark, stopwatch: Some(stopwatch), spares }))
     }
 }
 
 impl Drop for VulkanStream {
-    /// Its work may use its stopwatches.
     fn drop(&mut self) {
-        // It fails only on a lost device, which has nothing left to wait for.
-        _ = self.sequence.mark().and_then(|mark| mark.sleep());
+        self.drain();
     }
 }
 
@@ -172,6 +176,8 @@ impl Marker for Timer {
 
 impl Drop for Timer {
     fn drop(&mut self) {
-        self.stopwatch.take().into_iter().for_each(|stopwatch| self.spares.give_back(stopwatch));
+        if let (Ok(()), Some(stopwatch)) = (self.sleep(), self.stopwatch.take()) {
+            self.spares.give_back(stopwatch);
+        }
     }
 }
