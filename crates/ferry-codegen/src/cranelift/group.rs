@@ -8,11 +8,12 @@ use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{self, AbiParam, InstBuilder, JumpTableData, MemFlagsData};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Variable};
 use ferry_ir::passes::Unsupported;
-use ferry_ir::{Label, Statement, walk};
+use ferry_ir::{Label, Statement, TypeId, walk};
 
 use super::host::Host;
 use super::layout::{Header, Layout};
 use super::library;
+use super::simd::types_used_apart;
 use super::source::Source;
 use super::stash::Stashed;
 use super::statements::Relay;
@@ -55,6 +56,7 @@ pub(super) struct Emitter<'a> {
     pub signatures: HashMap<ir::Signature, ir::SigRef>,
     /// The SIMD registers that scalars have been put in, each with the block that has it.
     pub packs: HashMap<Vec<ir::Value>, (Option<ir::Block>, ir::Value)>,
+    pub used_apart: HashSet<TypeId>,
     pub unsupported: Option<Unsupported>,
     /// By barrier.
     resumes: Vec<ir::Block>,
@@ -93,6 +95,7 @@ pub(super) fn translate(
         stash: HashMap::new(),
         signatures: HashMap::new(),
         packs: HashMap::new(),
+        used_apart: types_used_apart(source.function),
         unsupported: None,
         barriers_passed: 0,
         saves: Vec::new(),

@@ -6,9 +6,11 @@
 //!
 //! All code for SIMD keeps to what WebAssembly's needs, which Cranelift has on every processor.
 
+use std::collections::HashSet;
+
 use cranelift_codegen::ir::types::{I8X16, I32X4};
 use cranelift_codegen::ir::{self, InstBuilder, InstructionData, Opcode};
-use ferry_ir::{Scalar, TypeId};
+use ferry_ir::{Function, Op, Scalar, Statement, TypeId, Value, walk};
 
 use super::group::Emitter;
 use super::source::Source;
@@ -27,6 +29,25 @@ pub(super) fn simd_type(lane: ir::Type) -> ir::Type {
 /// Whether a single item's code keeps a vector in SIMD registers.
 pub(super) fn fills_registers((scalar, count): (Scalar, u8)) -> bool {
     scalar.bytes() >= 4 && (scalar.bytes() * u32::from(count)).is_multiple_of(SIMD_BYTES)
+}
+
+/// The vector types with a variable whose lanes each get a different operation, as in a cipher's
+/// rounds. Those would be taken apart and put together at every step, so they stay scalars.
+pub(super) fn types_used_apart(function: &Function) -> HashSet<TypeId> {
+    let kind = |&lane: &Value| match function.values[lane].op {
+        Op::Binary(op, ..) => Some(op),
+        _ => None,
+    };
+    let mut found = HashSet::new();
+    walk(&function.body, &mut |statement| {
+        if let Statement::Write(_, value) = *statement
+            && let Op::Compose(lanes) = &function.values[value].op
+            && lanes.iter().any(|lane| kind(lane) != kind(&lanes[0]))
+        {
+            found.insert(function.values[value].ty);
+        }
+    });
+    found
 }
 
 impl Emitter<'_> {

@@ -91,7 +91,9 @@ impl Emitter<'_> {
     /// The type and the number of a value's [`Lanes`].
     pub fn lane_type(&self, ty: TypeId) -> (ir::Type, u8) {
         let (scalar, count) = self.source.number(ty);
-        self.packed_type(scalar, count).unwrap_or((clif_type(scalar), count))
+        self.packed_type(scalar, count)
+            .filter(|_| !self.used_apart.contains(&ty))
+            .unwrap_or((clif_type(scalar), count))
     }
 
     pub fn type_of(&self, value: ir::Value) -> ir::Type {
