@@ -202,7 +202,7 @@ pub trait Marker: Send + Sync {
     }
 
     /// Once it is reached: when the timed work began and ended, on a clock that the device's
-    /// streams share. `None` if nothing was timed.
+    /// streams share. `None` if nothing was timed, or the driver has no times.
     fn span(&self) -> Result<Option<Range<Duration>>> {
         Ok(None)
     }

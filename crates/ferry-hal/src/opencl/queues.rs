@@ -9,7 +9,7 @@ use std::time::Duration;
 use opencl3::command_queue::{CL_QUEUE_PROFILING_ENABLE, CL_QUEUE_PROPERTIES, CommandQueue};
 use opencl3::context::Context;
 use opencl3::device::Device;
-use opencl3::error_codes::ClError;
+use opencl3::error_codes::{CL_PROFILING_INFO_NOT_AVAILABLE, ClError};
 use opencl3::event::{CL_COMPLETE, Event};
 
 use super::device::mailbox;
@@ -165,7 +165,36 @@ impl Marker for OpenClMarker {
 
     fn span(&self) -> Result<Option<Range<Duration>>> {
         let Some(first) = &self.first else { return Ok(None) };
-        let (began, ended) = (first.profiling_command_start()?, self.last.profiling_command_end()?);
-        Ok(Some(Duration::from_nanos(began)..Duration::from_nanos(ended)))
+        // An event has times only once its own status is complete, whatever a later one's is.
+        first.wait()?;
+        span_between(first.profiling_command_start(), self.last.profiling_command_end())
+    }
+}
+
+/// NVIDIA's driver now and then has no times for work that has finished, and has done no harm.
+fn span_between(
+    began: opencl3::Result<u64>,
+    ended: opencl3::Result<u64>,
+) -> Result<Option<Range<Duration>>> {
+    match began.and_then(|began| Ok(Duration::from_nanos(began)..Duration::from_nanos(ended?))) {
+        Err(ClError(CL_PROFILING_INFO_NOT_AVAILABLE)) => Ok(None),
+        span => Ok(Some(span?)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use opencl3::error_codes::CL_OUT_OF_RESOURCES;
+
+    use super::*;
+
+    #[test]
+    fn missing_times_are_no_failure_of_the_device() {
+        let missing = || Err(ClError(CL_PROFILING_INFO_NOT_AVAILABLE));
+        assert_eq!(span_between(missing(), Ok(9)).unwrap(), None);
+        assert_eq!(span_between(Ok(2), missing()).unwrap(), None);
+        let whole = Duration::from_nanos(2)..Duration::from_nanos(9);
+        assert_eq!(span_between(Ok(2), Ok(9)).unwrap(), Some(whole));
+        assert!(span_between(Ok(2), Err(ClError(CL_OUT_OF_RESOURCES))).is_err());
     }
 }
