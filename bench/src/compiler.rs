@@ -21,9 +21,10 @@ pub fn run(devices: &[Device], report: &mut Report) -> Result<()> {
         let times = (0..11).map(|_| seconds(check)).collect::<Result<_>>()?;
         add(format!("{} lines to CUDA C++", source.lines().count()), "cpu", median(times), None);
     }
-    // A new name makes new code, which no cache has seen.
-    let now = SystemTime::now().duration_since(UNIX_EPOCH)?.as_micros();
-    let source = RENDER.replace("render_image", &format!("render_{now}"));
+    // A new constant makes new code, which no cache has seen.
+    let now = SystemTime::now().duration_since(UNIX_EPOCH)?.as_micros() as u32;
+    let source = RENDER.replace("group_brightness = 0;", &format!("group_brightness = {now}u;"));
+    assert_ne!(source, RENDER);
     for device in devices {
         Program::build(device, "kernel void start(global int *p) { *p = 1; }")?;
         let build = || Ok(Program::build(device, &source).map(drop)?);
