@@ -1,23 +1,17 @@
 //! Times the `cpu` device beside PoCL, which gets the same source and local sizes.
 
-use std::ffi::OsString;
-use std::process::{Command, Stdio};
-use std::sync::LazyLock;
+use std::process::Stdio;
 
 use ferry::{Backend, Device, DeviceKind};
 use serde::{Deserialize, Serialize};
 
-use crate::Result;
 use crate::contender::{Contender, Ferry};
 use crate::kernels::{ON_CPU, geometric_mean};
 use crate::peers::opencl::OpenCl;
 use crate::report::{Peer, Report, Row};
 use crate::timing::{race, seconds};
 use crate::workloads::{self, Workload};
-
-const DRIVER_LIST: &str = "OCL_ICD_FILENAMES";
-/// To be read before OpenCL starts, since its loader cuts the variable short in place.
-pub static DRIVERS: LazyLock<Option<OsString>> = LazyLock::new(|| std::env::var_os(DRIVER_LIST));
+use crate::{Result, child};
 
 /// In seconds. The peer's are for one launch, and from source to first result.
 #[derive(Serialize, Deserialize)]
@@ -32,11 +26,10 @@ struct Times {
 /// The times are taken in a process of their own, since only a new one can be given empty caches.
 pub fn run(report: &mut Report) -> Result<()> {
     let caches = tempfile::tempdir()?;
-    let output = Command::new(std::env::current_exe()?)
+    let output = child::command(std::env::current_exe()?)
         .arg("--time-cpu")
         .env("FERRY_CACHE_DIR", caches.path().join("ferry"))
         .env("POCL_CACHE_DIR", caches.path().join("pocl"))
-        .envs(DRIVERS.as_ref().map(|drivers| (DRIVER_LIST, drivers)))
         .stderr(Stdio::inherit())
         .output()?;
     if !output.status.success() {

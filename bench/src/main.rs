@@ -3,6 +3,7 @@
 mod array_calls;
 mod arrays;
 mod bindings;
+mod child;
 mod compiler;
 mod contender;
 mod cpu;
@@ -19,7 +20,6 @@ mod transfers;
 mod workloads;
 
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 use std::time::Instant;
 
 use clap::{Parser, ValueEnum};
@@ -146,7 +146,7 @@ impl Suite {
 
 fn main() -> Result<()> {
     let arguments = Arguments::parse();
-    LazyLock::force(&cpu::DRIVERS);
+    child::remember_drivers();
     let (report, failed) = match &arguments.from {
         Some(path) => (Report::from_json(read(path)?.leak())?, Vec::new()),
         None if arguments.time_cpu => return cpu::serve(),

@@ -115,7 +115,8 @@ fn distinct<T: PartialEq>(values: impl IntoIterator<Item = T>) -> Vec<T> {
 
 /// To three significant digits, or to the nearest whole number if it has more.
 fn rounded(number: f64) -> String {
-    let decimals = if number > 0.0 { 2.0 - number.log10().floor() } else { 0.0 };
+    // The factor allows for a number that rounds up to a power of ten.
+    let decimals = if number > 0.0 { 2.0 - (number * 1.0005).log10().floor() } else { 0.0 };
     format!("{number:.*}", decimals.max(0.0) as usize)
 }
 

@@ -38,3 +38,11 @@ fn a_report_read_from_its_json_is_the_same() {
 fn a_page_without_a_place_for_the_table_is_refused() {
     assert!(sample().put_into("# Title\n").unwrap_err().to_string().contains("lacks the lines"));
 }
+
+#[test]
+fn figures_have_three_digits() {
+    assert_eq!(
+        [0.0, 0.02284, 0.9996, 12.34, 1234.6].map(rounded),
+        ["0", "0.0228", "1.00", "12.3", "1235"]
+    );
+}
