@@ -54,18 +54,19 @@ pub fn draw(report: &Report) -> LogRows {
         title: "Ferry's time over its peer's: left of 1 is faster",
         legend: (0..).zip(BACKENDS).map(key).collect(),
         axis: AXIS,
-        rows: rows.filter(|marks| !marks.figures.is_empty()).collect(),
+        rows: rows.filter(|marks| !marks.shapes.is_empty()).collect(),
     }
 }
 
 fn marks(label: &str, dots: &[(f64, &str)]) -> Marks {
-    let (mut shapes, mut figures) = (String::new(), String::new());
+    let mut shapes = String::new();
     for (place, &(ratio, colour)) in (0..).zip(dots) {
         let (from, to, y) =
             (AXIS.x_of(1.0), AXIS.x_of(ratio), 6 * place - 3 * (dots.len() as i32 - 1));
         shapes += &format!(r#"<path d="M{from} {y}H{to}" stroke="{colour}"/>"#);
         shapes += &format!(r#"<circle cx="{to}" cy="{y}" r="3" fill="{colour}"/>"#);
-        figures += &format!(r#"<tspan fill="{colour}"> {}</tspan>"#, rounded(ratio));
+        let x = AXIS.right + f64::from(10 + 46 * place);
+        shapes += &format!(r#"<text x="{x}" y="4" fill="{colour}">{}</text>"#, rounded(ratio));
     }
-    Marks { label: label.to_owned(), shapes, figures }
+    Marks { label: label.to_owned(), shapes }
 }

@@ -24,10 +24,8 @@ pub struct Axis {
 
 pub struct Marks {
     pub label: String,
-    /// SVG around y = 0.
+    /// SVG around y = 0. There is room for figures to the right of the axis.
     pub shapes: String,
-    /// Text for the right edge.
-    pub figures: String,
 }
 
 impl Axis {
@@ -46,7 +44,7 @@ impl fmt::Display for LogRows {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { title, legend, axis, rows } = self;
         let (width, bottom) = (axis.right + 150.0, TOP + ROW * rows.len() as f64);
-        let (edge, height) = (width - MARGIN, bottom + 28.0);
+        let height = bottom + 28.0;
         writeln!(
             f,
             r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" font-family="sans-serif" font-size="12">
@@ -59,11 +57,11 @@ impl fmt::Display for LogRows {
             writeln!(f, r#"<path d="M{x} {TOP}V{bottom}" stroke="gainsboro"/>"#)?;
             writeln!(f, r#"<text x="{x}" y="{y}" text-anchor="middle">{name}</text>"#)?;
         }
-        for (row, Marks { label, shapes, figures }) in (0..).zip(rows) {
+        for (row, Marks { label, shapes }) in (0..).zip(rows) {
             let (y, label) = (TOP + (f64::from(row) + 0.5) * ROW, escaped(label));
             writeln!(
                 f,
-                r#"<g transform="translate(0 {y})"><text x="{MARGIN}" y="4">{label}</text>{shapes}<text x="{edge}" y="4" text-anchor="end">{figures}</text></g>"#
+                r#"<g transform="translate(0 {y})"><text x="{MARGIN}" y="4">{label}</text>{shapes}</g>"#
             )?;
         }
         writeln!(f, "</svg>")

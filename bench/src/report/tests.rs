@@ -46,3 +46,24 @@ fn figures_have_three_digits() {
         ["0", "0.0228", "1.00", "12.3", "1235"]
     );
 }
+
+fn recorded() -> Report {
+    Report::from_json(include_str!("../../../docs/performance.json")).unwrap()
+}
+
+#[test]
+fn the_manual_shows_the_recorded_figures() {
+    let page = include_str!("../../../docs/performance.md");
+    assert_eq!(recorded().put_into(page).unwrap(), page);
+    assert_eq!(chart::draw(&recorded()).to_string(), include_str!("../../../docs/performance.svg"));
+}
+
+#[test]
+fn every_target_and_headline_has_a_recorded_figure() {
+    let report = recorded();
+    for target @ (suite, work, peer, ..) in targets::TARGETS {
+        let has_figure = report.rows.iter().any(|row| targets::fits(target, row));
+        assert!(has_figure, "nothing fits {suite}, {work:?}, {peer:?}");
+    }
+    assert_eq!(chart::draw(&report).rows.len(), chart::HEADLINES.len());
+}

@@ -33,5 +33,8 @@ fn marks(Series { label, is_ferry, seconds }: Series) -> Marks {
     let shapes = format!(
         r#"<path d="M{least} 0H{most}" stroke="{colour}"/><path d="M{median} 0H{high}" stroke="{colour}" stroke-width="10" stroke-linecap="round"/>"#
     );
-    Marks { label, shapes, figures: format!("{:.2}, {:.2} ms", times[1] * 1e3, times[2] * 1e3) }
+    let (edge, [_, median, high, _]) = (AXIS.right + 140.0, times.map(|time| time * 1e3));
+    let figures =
+        format!(r#"<text x="{edge}" y="4" text-anchor="end">{median:.2}, {high:.2} ms</text>"#);
+    Marks { label, shapes: shapes + &figures }
 }
