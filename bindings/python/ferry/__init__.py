@@ -66,3 +66,8 @@ __all__ = [
     "tanh", "trunc", "uint8", "uint16", "uint32", "uint64", "unique", "where", "zeros",
     "zeros_like",
 ]
+
+# Pickles and tracebacks then name no private module.
+for _name in __all__:
+    if getattr(globals()[_name], "__module__", "").startswith("ferry._"):
+        globals()[_name].__module__ = "ferry"

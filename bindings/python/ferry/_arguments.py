@@ -58,6 +58,8 @@ def in_order(
 def require_fit(parameter: Parameter, dtype: DType, shape: Shape) -> None:
     """Bits are never taken for those of another type."""
     if parameter.dtype is None:
+        if parameter.itemsize and dtype.kind not in "Vc":
+            raise TypeError(f"parameter `{parameter}` takes a structured dtype, and got {dtype}")
         if parameter.itemsize not in (0, dtype.itemsize):
             raise TypeError(
                 f"parameter `{parameter}` takes items of {parameter.itemsize} bytes, and got "
@@ -74,11 +76,11 @@ def require_fit(parameter: Parameter, dtype: DType, shape: Shape) -> None:
 
 def host_elements(parameter: Parameter, given: Any) -> NDArray[Any]:
     """For a pointer. An array has the parameter's type, and a list is converted by value."""
-    if isinstance(given, bytes):
+    if isinstance(given, bytes) and (parameter.dtype is None or parameter.dtype.itemsize == 1):
         return np.frombuffer(given, np.uint8)
     if isinstance(given, list | tuple | range):
         host = _by_value(parameter, given)
-    elif np.isscalar(given) or (host := np.asarray(given)).dtype.hasobject:
+    elif np.isscalar(given) or (host := _dtypes.on_host(given)).dtype.hasobject:
         raise TypeError(f"parameter `{parameter}` takes an array, and got {_kind(given)}")
     host = _dtypes.packed(host)
     require_fit(parameter, host.dtype, host.shape)
@@ -87,7 +89,7 @@ def host_elements(parameter: Parameter, given: Any) -> NDArray[Any]:
 
 def value(parameter: Parameter, given: Any) -> int | float | bytes:
     """For a number, a vector or a struct."""
-    if type(given) in (int, float, bytes):
+    if type(given) in (int, float) or (type(given) is bytes and parameter.dtype is None):
         return given  # type: ignore[no-any-return]
     host = np.asarray(given)
     if parameter.dtype is None:
@@ -115,7 +117,9 @@ def _by_value(parameter: Parameter, given: Any) -> NDArray[Any]:
         # NumPy has rounded a list with integers on both sides of 2**63.
         numbers, limits = np.asarray(given, object), np.iinfo(converted.dtype)
         with np.errstate(all="ignore"):
-            lost = np.asarray((numbers % 1 != 0) | (numbers < limits.min) | (numbers > limits.max))
+            # A float can hold these two bounds exactly, but not the greatest integer.
+            is_outside = (numbers < limits.min) | (numbers >= limits.max + 1)
+            lost = np.asarray((numbers % 1 != 0) | is_outside)
         converted = np.where(lost, 0, numbers).astype(parameter.dtype)
     else:
         lost = converted != numbers

@@ -14,11 +14,12 @@ from numpy.typing import DTypeLike, NDArray
 from . import _dtypes
 from ._dtypes import BOOL, DType
 from ._event import Event
-from ._layout import Layout, Shape, integers
-from ._native import Device, Elements
+from ._layout import Axes, Layout, Shape, integers
+from ._native import BinaryOp, Device, Elements
 from ._queue import Place, Queue, queue_of
 
 _Operator: TypeAlias = Callable[["Array", Any], "Array"]
+_NOT_EQUAL = BinaryOp("not_equal")
 
 
 def _forward(name: str) -> _Operator:
@@ -48,7 +49,7 @@ class Array:
     ) -> None:
         self._elements = elements
         self._shape = shape
-        # Bools are bytes of 0 and 1.
+        # A bool is a byte, which a kernel or another library may have given any value.
         self._is_bool = is_bool
         # None if it has all of the elements, in row order.
         self._layout = layout
@@ -63,11 +64,15 @@ class Array:
         start = layout.offset if size else 0
         return Array(self._elements.view(start, start + size), layout.shape, self._is_bool)
 
-    def _flat(self) -> Elements:
+    def _stored(self) -> Elements:
         """Its elements in row order, which are a copy if they are not stored so."""
         if self._layout is None:
             return self._elements
         return self._elements.gather(self._layout.positions(self._elements.queue()))
+
+    def _flat(self) -> Elements:
+        """As `_stored`, to compute with: a bool is 0 or 1."""
+        return _NOT_EQUAL.apply(self._stored(), 0) if self._is_bool else self._stored()
 
     def _store(self, flat: Elements) -> None:
         """Overwrites it with as many elements, or with one."""
@@ -80,7 +85,7 @@ class Array:
     def _changing(self) -> Iterator[Elements]:
         flat = self._flat()
         yield flat
-        if self._layout is not None:
+        if flat is not self._elements:
             self._store(flat)
 
     def _like(self, flat: Elements, shape: Shape | None = None) -> Array:
@@ -129,16 +134,18 @@ class Array:
         return self._view(self._laid_out().transposed())
 
     def reshape(self, *shape: Any) -> Array:
-        """A view if its elements are stored in row order, and else a copy. One size can be -1."""
-        wanted = integers(shape[0] if len(shape) == 1 else shape)
-        return self._like(self._flat(), np.broadcast_to(False, self.size).reshape(wanted).shape)
+        """A view where strides allow one, and else a copy. One size can be -1."""
+        given = integers(shape[0] if len(shape) == 1 else shape)
+        wanted = np.broadcast_to(False, self.size).reshape(given).shape
+        layout = self._layout and self._layout.reshaped(wanted)
+        return self._view(layout) if layout else self._like(self._stored(), wanted)
 
     def ravel(self) -> Array:
-        """As `reshape(-1)`."""
-        return self._like(self._flat())
+        """In one dimension: a view if it is stored in row order, and else a copy."""
+        return self._like(self._stored())
 
     def copy(self) -> Array:
-        flat = self._flat()
+        flat = self._stored()
         return self._like(flat if self._layout else flat.copy_to(flat.queue()), self._shape)
 
     def astype(self, dtype: DTypeLike) -> Array:
@@ -152,7 +159,7 @@ class Array:
         """A copy on another device, or the same elements on another queue of its own."""
         queue = queue_of(device)
         if queue.device() != self.device:
-            return self._like(self._flat().copy_to(queue), self._shape)
+            return self._like(self._stored().copy_to(queue), self._shape)
         return Array(self._elements.on(queue), self._shape, self._is_bool, self._layout)
 
     def evaluate(self) -> Self:
@@ -171,7 +178,7 @@ class Array:
         """Its one element, as Python's bool, int or float."""
         if self.size != 1:
             raise ValueError(f"an array of {self.size} elements is not one number")
-        return self._scalar(self._flat().get(0)).item()
+        return self._scalar(self._stored().get(0)).item()
 
     def tolist(self) -> Any:
         return self.__array__().tolist()
@@ -199,23 +206,19 @@ class Array:
     ) -> Array:
         return _sorting.argsort(self, axis, descending=descending)
 
-    def sum(self, axis: int | None = None, dtype: DTypeLike | None = None, out: None = None) -> Any:
+    def sum(self, axis: Axes = None, dtype: DTypeLike | None = None, out: None = None) -> Any:
         return _reductions.sum(self, axis, dtype, out)
 
-    def prod(
-        self, axis: int | None = None, dtype: DTypeLike | None = None, out: None = None
-    ) -> Any:
+    def prod(self, axis: Axes = None, dtype: DTypeLike | None = None, out: None = None) -> Any:
         return _reductions.prod(self, axis, dtype, out)
 
-    def mean(
-        self, axis: int | None = None, dtype: DTypeLike | None = None, out: None = None
-    ) -> Any:
+    def mean(self, axis: Axes = None, dtype: DTypeLike | None = None, out: None = None) -> Any:
         return _reductions.mean(self, axis, dtype, out)
 
-    def min(self, axis: int | None = None, out: None = None) -> Any:
+    def min(self, axis: Axes = None, out: None = None) -> Any:
         return _reductions.min(self, axis, out)
 
-    def max(self, axis: int | None = None, out: None = None) -> Any:
+    def max(self, axis: Axes = None, out: None = None) -> Any:
         return _reductions.max(self, axis, out)
 
     def argmin(self, axis: int | None = None, out: None = None) -> Any:
@@ -224,10 +227,10 @@ class Array:
     def argmax(self, axis: int | None = None, out: None = None) -> Any:
         return _reductions.argmax(self, axis, out)
 
-    def any(self, axis: int | None = None, out: None = None) -> Any:
+    def any(self, axis: Axes = None, out: None = None) -> Any:
         return _reductions.any(self, axis, out)
 
-    def all(self, axis: int | None = None, out: None = None) -> Any:
+    def all(self, axis: Axes = None, out: None = None) -> Any:
         return _reductions.all(self, axis, out)
 
     def cumsum(
@@ -285,7 +288,7 @@ class Array:
         if copy is False:
             raise ValueError("this takes a copy; numpy.from_dlpack shares an array that is on cpu")
         host = np.empty(self._shape, self.dtype)
-        self._flat().read(_dtypes.bytes_of(host))
+        self._stored().read(_dtypes.bytes_of(host))
         return np.asarray(host, dtype)
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
@@ -327,7 +330,10 @@ class Array:
         return _matrices.matmul(self, other)
 
     def __imatmul__(self, other: Any) -> Self:
-        _elementwise.deliver(self @ other, self)
+        product = self @ other
+        if product.shape != self._shape:
+            raise ValueError(f"a product of shape {product.shape} cannot replace {self._shape}")
+        _elementwise.deliver(product, self)
         return self
 
     def __rmatmul__(self, other: Any) -> Any:

@@ -1,5 +1,6 @@
 """Device memory of any dtype, for kernels alone."""
 
+import functools
 import math
 from typing import Any
 
@@ -22,7 +23,7 @@ class Buffer:
     __slots__ = ("_dtype", "_elements", "_shape")
 
     def __init__(self, data: Any, dtype: DTypeLike | None = None, *, device: Place = None) -> None:
-        host = _dtypes.packed(np.asarray(data, dtype))
+        host = _dtypes.packed(_dtypes.on_host(data, dtype))
         self._shape: Shape = host.shape
         self._dtype = _plain(host.dtype)
         self._elements = Elements.from_bytes(queue_of(device), BYTE, _dtypes.bytes_of(host))
@@ -49,7 +50,7 @@ class Buffer:
 
     def write(self, data: Any) -> None:
         """Overwrites it with data of its own shape."""
-        host = np.asarray(data, self._dtype, order="C")
+        host = _dtypes.packed(_dtypes.on_host(data, self._dtype))
         if host.shape != self._shape:
             raise ValueError(f"the buffer has the shape {self._shape}, and the data {host.shape}")
         self._elements.write(_dtypes.bytes_of(host))
@@ -65,6 +66,9 @@ class Buffer:
         host = np.empty(self._shape, self._dtype)
         self._elements.read(_dtypes.bytes_of(host))
         return np.asarray(host, dtype)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return functools.partial(Buffer, device=self.device.id), (self.__array__(),)
 
     def __repr__(self) -> str:
         return f"<ferry.Buffer of shape {self._shape} and dtype {self._dtype}, on {self.device}>"

@@ -1,6 +1,7 @@
 """New arrays, from the host's data, from other arrays, or from nothing."""
 
 import math
+import operator
 from collections.abc import Iterable
 from typing import Any
 
@@ -25,7 +26,7 @@ def asarray(a: Any, dtype: DTypeLike | None = None, *, device: Place = None) -> 
     if isinstance(a, Array):
         converted = a if dtype is None or native_order(dtype) == a.dtype else a.astype(dtype)
         return converted if device is None else converted.to_device(device)
-    host = np.asarray(a, dtype)
+    host = _dtypes.on_host(a, dtype)
     code = code_of(native_order(host.dtype))
     data = _dtypes.bytes_of(_dtypes.packed(host))
     return Array(Elements.from_bytes(queue_of(device), code, data), host.shape, host.dtype == BOOL)
@@ -107,13 +108,14 @@ def arange(
     if stop is None:
         start, stop = 0, start
     start, stop, step = (np.asarray(number).item() for number in (start, stop, step))
-    natural = np.result_type(start, stop, step)
-    count = math.ceil((stop - start) / step) if natural.kind == "f" else -((start - stop) // step)
-    wanted = native_order(natural if dtype is None else dtype)
+    is_whole = not any(isinstance(number, float) for number in (start, stop, step))
+    count = -((start - stop) // step) if is_whole else math.ceil((stop - start) / step)
+    dtypes = [np.asarray(number).dtype for number in (start, stop, step)]
+    wanted = native_order(np.result_type(*dtypes) if dtype is None else dtype)
     if wanted == BOOL:
         raise TypeError("a range holds numbers, and not bool")
-    first, stride = typed(start, wanted), typed(step, natural)
-    flat = Elements.iota(queue_of(device), max(int(count), 0), first, stride)
+    first, stride = typed(start, wanted), typed(step, dtypes[2])
+    flat = Elements.iota(queue_of(device), max(count, 0), first, stride)
     return Array(flat, (len(flat),))
 
 
@@ -167,5 +169,5 @@ def flip(a: Any, /) -> Array:
 def roll(a: Any, shift: int) -> Array:
     """A copy with the elements moved toward the end in row order, and round to the start."""
     result = array(a)
-    result._elements.rotate(shift % max(result.size, 1))
+    result._elements.rotate(operator.index(shift) % max(result.size, 1))
     return result

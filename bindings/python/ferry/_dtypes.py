@@ -31,6 +31,13 @@ def code_of(dtype: DType) -> int:
     return _CODES[dtype]
 
 
+def opencl_name(dtype: DType) -> str:
+    if dtype.kind == "f":
+        return "float" if dtype.itemsize == 4 else "double"
+    signed = {1: "char", 2: "short", 4: "int", 8: "long"}[dtype.itemsize]
+    return signed if dtype.kind == "i" else f"u{signed}"
+
+
 def typed(value: Any, dtype: DType) -> Typed:
     """Converts a number as NumPy does when it is assigned to an element."""
     code, element = code_of(dtype), np.empty((), dtype)
@@ -40,6 +47,13 @@ def typed(value: Any, dtype: DType) -> Typed:
 
 def scalar(number: Typed) -> Any:
     return BY_CODE[number[0]].type(number[1])
+
+
+def on_host(data: Any, dtype: DTypeLike | None = None) -> NDArray[Any]:
+    """As `numpy.asarray`, which would drop a mask and keep the values that it hides."""
+    if hasattr(data, "_mask") and np.ma.is_masked(data):
+        raise TypeError("a device has no masked arrays; use filled() or compressed()")
+    return np.asarray(data, dtype)
 
 
 def packed(array: NDArray[Any]) -> NDArray[Any]:

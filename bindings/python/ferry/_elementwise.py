@@ -1,5 +1,7 @@
 """Operations on each element: their operands, broadcasting, and the rules for bool."""
 
+import operator
+from numbers import Number
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -16,7 +18,7 @@ Value: TypeAlias = _native.Elements | _dtypes.Typed | int | float
 UNARY: dict[str, "Unary"] = {}
 BINARY: dict[str, "Binary"] = {}
 
-_OPERAND_TYPES = (Array, int, float, np.generic, np.ndarray, list, tuple, range)
+_OPERAND_TYPES = (Array, Number, np.generic, np.ndarray, list, tuple, range)
 _LEAST, _MOST = -(2**63), 2**64 - 1
 
 
@@ -31,7 +33,9 @@ def operands(*given: Any) -> tuple[list[Operand], Shape]:
 
     converted = [convert(a) for a in given]
     if not any(isinstance(a, Array) for a in converted):
-        converted[0] = _creation.asarray(converted[0])
+        # One with a type, so that plain numbers can still take that.
+        first = next((i for i, a in enumerate(converted) if isinstance(a, np.generic)), 0)
+        converted[first] = _creation.asarray(converted[first])
     return converted, np.broadcast_shapes(*(a.shape for a in converted if isinstance(a, Array)))
 
 
@@ -81,6 +85,9 @@ class _Function:
         chosen = self._model.resolve_dtypes((*kinds, None))
         return [np.dtype(np.float32) if dtype == np.float16 else dtype for dtype in chosen]
 
+    def __reduce__(self) -> str:
+        return self.__name__
+
     def __repr__(self) -> str:
         return f"<ferry.{self.__name__}>"
 
@@ -94,11 +101,13 @@ class Unary(_Function):
         super().__init__(name, model)
         self._op = _native.UnaryOp(own or name)
         self._of_bools = _native.UnaryOp(of_bools or own or name)
+        # Ferry's own keeps integers as they are, where NumPy's gives floats.
+        self._converts_integers = name == "rint"
         UNARY[name] = self
 
     def __call__(self, x: Any, /, out: Array | None = None) -> Array:
         a = x if type(x) is Array else _creation.asarray(x)
-        if a._is_bool:
+        if a._is_bool or self._converts_integers:
             working, wanted = self._dtypes([a])
             op = self._of_bools if working == BOOL else self._op
             result = Array(op.apply(_creation.asarray(a, working)._flat()), a.shape, wanted == BOOL)
@@ -184,9 +193,11 @@ def square(x: Any, /) -> Array:
 
 def round(a: Any, decimals: int = 0) -> Array:
     """A half goes to the even number."""
-    array, scale = _creation.asarray(a), 10.0 ** abs(decimals)
-    if decimals == 0 or (decimals > 0 and array.dtype.kind != "f"):
-        return UNARY["rint"](array).astype(array.dtype)
+    array, scale = _creation.asarray(a), 10.0 ** abs(operator.index(decimals))
+    if decimals >= 0 and array.dtype.kind != "f":
+        return +array
+    if decimals == 0:
+        return UNARY["rint"](array)
     if decimals > 0:
         return UNARY["rint"](array * scale) / scale
     return (UNARY["rint"](array / scale) * scale).astype(array.dtype)

@@ -73,9 +73,6 @@ _BY_KIND: dict[str, type[Error]] = {
     "DeviceLost": DeviceLostError,
 }
 
-for _public in [Error, *_BY_KIND.values(), CompileWarning, ConditionWarning]:
-    _public.__module__ = "ferry"
-
 
 def of_kind(kind: str, message: str) -> Error:
     """The native module calls this with the name of an `ErrorKind`."""

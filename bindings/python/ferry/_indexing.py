@@ -1,6 +1,7 @@
 """Reading and writing `a[key]`."""
 
 import contextlib
+import functools
 import math
 from collections.abc import Iterator
 from typing import Any
@@ -9,9 +10,17 @@ import numpy as np
 
 from . import _creation, _dtypes, _elementwise
 from ._array import Array
+from ._dtypes import DType
 from ._errors import ArgumentError
 from ._layout import Shape
-from ._native import Elements
+from ._native import Device, Elements
+from ._program import Kernel
+
+# Unlike assigning a `where`, it cannot undo another thread's write to the other elements.
+_FILL_WHERE = """
+kernel void fill_where(global T *array, global const uchar *mask, T value) {
+    if (mask[get_global_id(0)]) array[get_global_id(0)] = value;
+}"""
 
 
 def get(a: Array, key: Any) -> Any:
@@ -23,7 +32,7 @@ def get(a: Array, key: Any) -> Any:
             return a._view(layout)
         return a._scalar(a._elements.get(layout.offset))
     if index._is_bool:
-        return a._like(a._flat().filter(index._flat()))
+        return a._like(a._flat().filter(index._stored()))
     return take(a, index)
 
 
@@ -35,19 +44,28 @@ def put(a: Array, key: Any, value: Any) -> None:
             target._elements.fill(_dtypes.typed(value, a.dtype))
         else:
             target._store(_values(a, value, target.shape))
-    elif index._is_bool and np.isscalar(value):
-        a._store(index._flat().select(_dtypes.typed(value, a.dtype), a._flat()))
+    elif index._is_bool and np.isscalar(value) and a._layout is None:
+        # The mask is a copy, since it may be a view of the array.
+        mask, (_, number) = +index, _dtypes.typed(value, a.dtype)
+        a.queue.launch(_fill_where(a.device, a.dtype), a.size, a, mask, number)
     else:
         index = flatnonzero(index) if index._is_bool else index
         values, positions = _values(a, value, index.shape), _positions(index, a)
-        with a._changing() as flat, _bad_index():
-            flat.scatter(positions, values)
+        with _bad_index():
+            if a._layout is not None:
+                positions = a._layout.positions(a._elements.queue()).gather(positions)
+            a._elements.scatter(positions, values)
+
+
+@functools.cache
+def _fill_where(device: Device, dtype: DType) -> Kernel:
+    return Kernel(f"typedef {_dtypes.opencl_name(dtype)} T;{_FILL_WHERE}", device=device)
 
 
 def take(a: Any, indices: Any) -> Array:
     """A copy of the elements at these places in row order. A negative one counts from the end."""
     source, index = _creation.together(a, indices)
-    flat, positions = source._flat(), _positions(index, source)
+    flat, positions = source._stored(), _positions(index, source)
     with _bad_index():
         return source._like(flat.gather(positions), index.shape)
 
@@ -56,7 +74,7 @@ def flatnonzero(a: Any) -> Array:
     """The places, in row order, of the elements that are not zero."""
     mask = _creation.asarray(a)
     places = _places(mask.size, mask)
-    return places._like(places._elements.filter(mask._flat()))
+    return places._like(places._elements.filter(mask._stored()))
 
 
 def _index_array(a: Array, key: Any) -> Array | None:

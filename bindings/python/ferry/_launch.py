@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from . import _arguments, _creation, _dlpack, _native
 from ._arguments import Parameter
 from ._array import Array
 from ._buffer import Buffer
 from ._native import Elements, Local
+from ._overlap import overlap
 from ._queue import Queue
 
 
@@ -49,42 +51,41 @@ class _Copies:
         self._queue = Queue._of(queue)
         # By the argument's id, so that one which is given twice is one buffer.
         self._made: dict[int, Array | Buffer] = {}
-        self._written: dict[int, Any] = {}
+        self._written: dict[int, Array | NDArray[Any]] = {}
 
     def add(self, parameter: Parameter, given: Any) -> Elements:
         key = id(given)
         if isinstance(given, Array) or _dlpack.is_on_cuda(given):
             given = _creation.asarray(given)
             _arguments.require_fit(parameter, given.dtype, given.shape)
-            if given._layout is None:
-                return given._elements  # type: ignore[no-any-return]
-            copy: Array | Buffer = given.copy()
+            passed: Array | Buffer = given if given._layout is None else given.copy()
         else:
-            host = _arguments.host_elements(parameter, given)
-            if not parameter.read_only:
-                self._require_writable(parameter, given)
-            copy = Buffer(host, device=self._queue)
+            passed = Buffer(_arguments.host_elements(parameter, given), device=self._queue)
         # Two parameters may have converted one list to different types.
-        if not isinstance(given, list | tuple | range):
-            copy = self._made.setdefault(key, copy)
+        if passed is not given and not isinstance(given, list | tuple | range):
+            passed = self._made.setdefault(key, passed)
         if not parameter.read_only:
-            self._written[key] = given
-        return copy._elements
+            self._will_write(parameter, key, given)
+        return passed._elements
 
-    def _require_writable(self, parameter: Parameter, given: Any) -> None:
-        if not isinstance(given, np.ndarray) or not given.flags.writeable:
+    def _will_write(self, parameter: Parameter, key: int, given: Any) -> None:
+        if not (
+            isinstance(given, Array) or isinstance(given, np.ndarray) and given.flags.writeable
+        ):
             raise TypeError(
                 f"the kernel may write to `{parameter}`, so it takes a ferry.Array or a writable "
                 "NumPy array; if it does not, declare it const"
             )
-        others = (a for a in self._written.values() if isinstance(a, np.ndarray) and a is not given)
-        if any(np.shares_memory(other, given) for other in others):
-            raise ValueError(
-                f"the NumPy array for `{parameter}` overlaps another that the kernel may write"
-            )
+        for other, written in self._written.items():
+            # Writing a copy back would undo what was written through the other.
+            if other != key and self._made.keys() & {key, other} and overlap(written, given):
+                raise ValueError(
+                    f"the array for `{parameter}` overlaps another that the kernel may write"
+                )
+        self._written[key] = given
 
     def write_back(self, event: _native.Event) -> None:
-        if self._written:
-            event.wait(None)
-        for key, original in self._written.items():
-            original[...] = self._made[key]
+        for key, copy in self._made.items():
+            if key in self._written:
+                event.wait(None)
+                self._written[key][...] = copy

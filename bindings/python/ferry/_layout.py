@@ -12,6 +12,7 @@ from ._dtypes import INT64
 
 Shape: TypeAlias = tuple[int, ...]
 ShapeLike: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
+Axes: TypeAlias = int | tuple[int, ...] | None
 
 _ADD, _MULTIPLY, _DIVIDE, _REMAINDER = map(
     _native.BinaryOp, ["add", "multiply", "divide", "remainder"]
@@ -52,6 +53,28 @@ class Layout(NamedTuple):
 
     def transposed(self) -> "Layout":
         return Layout(self.shape[::-1], self.strides[::-1], self.offset)
+
+    def permuted(self, axes: Sequence[int]) -> "Layout":
+        shape, strides = (tuple(of[d] for d in axes) for of in (self.shape, self.strides))
+        return Layout(shape, strides, self.offset)
+
+    def reshaped(self, shape: Shape) -> "Layout | None":
+        """The same elements in the same order, if strides can describe that."""
+        # The size and stride of each group of axes that steps evenly.
+        runs: list[tuple[int, int]] = []
+        for size, stride in zip(self.shape, self.strides, strict=True):
+            if size != 1:
+                is_joined = runs and runs[-1][1] == size * stride
+                runs.append((size * runs.pop()[0] if is_joined else size, stride))
+        strides, left, stride = [], 1, 1
+        for size in reversed(shape):
+            if left == 1 and runs:
+                left, stride = runs.pop()
+            if left % size:
+                return None
+            strides.append(stride)
+            left, stride = left // size, stride * size
+        return Layout(shape, tuple(reversed(strides)), self.offset)
 
     def broadcast(self, shape: Shape) -> "Layout":
         """`shape` is one that its own broadcasts to."""

@@ -5,6 +5,8 @@ import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from . import _arguments, _native
 from ._arguments import Parameter
 from ._array import Array
@@ -30,12 +32,15 @@ def source_of(
     if isinstance(source, str) and source.endswith(".cl") and not set(source) & set("{#"):
         raise ValueError(f"a str is the source's text; for a file, give pathlib.Path({source!r})")
     folders = [include_dirs] if isinstance(include_dirs, str | os.PathLike) else list(include_dirs)
-    macros = [(name, _spelled(value)) for name, value in (defines or {}).items()]
+    macros = [(name, _spelled(name, value)) for name, value in (defines or {}).items()]
     return _native.Source(source, macros, folders, options, unchecked)
 
 
-def _spelled(value: object) -> str:
-    return str(int(value) if isinstance(value, bool) else value)
+def _spelled(name: str, value: object) -> str:
+    # Python's text for anything else can be valid C with another meaning: `#if True` is false.
+    if not isinstance(value, str | int | float | np.integer | np.floating | np.bool_):
+        raise TypeError(f"the macro `{name}` takes text or a number, and got {value!r}")
+    return str(int(value) if isinstance(value, int | np.bool_) else value)
 
 
 def warn(messages: Iterable[str]) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copyreg
 import functools
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
@@ -75,6 +76,12 @@ class Queue:
         """Waits for every command given so far, and raises the first error that is news."""
         self._native.finish()
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Queue) and self._native.identity() == other._native.identity()
+
+    def __hash__(self) -> int:
+        return hash(self._native.identity())
+
     def __repr__(self) -> str:
         return f"ferry.Queue({self.device.id!r}, priority={self.priority!r}, share={self.share})"
 
@@ -82,6 +89,7 @@ class Queue:
 Place: TypeAlias = Queue | Device | str | None
 
 _preferred = functools.cache(Device)
+copyreg.pickle(Device, lambda device: (Device, (device.id,)))
 
 
 def device_of(place: Place) -> Device:

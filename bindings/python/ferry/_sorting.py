@@ -7,6 +7,7 @@ import numpy as np
 
 from . import _creation, _dtypes, _reductions
 from ._array import Array
+from ._overlap import overlap
 
 
 def sort(
@@ -41,6 +42,8 @@ def sort_by_key(keys: Array, values: Array, *, descending: bool = False) -> None
         if not isinstance(array, Array):
             raise TypeError(f"only a ferry.Array is sorted in place, not a {type(array).__name__}")
         _reductions.whole(array, -1)
+    if values is not keys and overlap(keys, values):
+        raise ValueError("the keys and the values overlap, and both are to be written")
     with keys._changing() as flat_keys, values._changing() as flat_values:
         flat_keys.sort_by_key(flat_values, descending)
 
@@ -69,8 +72,7 @@ def histogram(
     if np.ndim(bins) == 0:
         if operator.index(bins) < 1:
             raise ValueError(f"there must be at least one bin, and got {bins}")
-        ends = None if range is None else (range[0], range[1])
-        counts, equal = array._flat().histogram(bins, ends)
+        counts, equal = array._flat().histogram(bins, None if range is None else (*range,))
         edges = np.array(equal, np.float32 if array.dtype == np.float32 else np.float64)
     else:
         edges = _dtypes.packed(np.asarray(bins))

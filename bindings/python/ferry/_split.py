@@ -43,6 +43,8 @@ def shares_of(fields: Sequence[Any]) -> list[Share]:
 
 
 def ends(indices: range) -> tuple[int, int]:
+    if not isinstance(indices, range):
+        raise TypeError(f"the indices are a range, and got a {type(indices).__name__}")
     if indices.step != 1 or indices.start < 0:
         raise ValueError(f"a range here has the step 1 and no negative index, and got {indices}")
     return indices.start, max(indices.start, indices.stop)

@@ -1,4 +1,5 @@
 import copy
+import itertools
 import pickle
 
 import numpy as np
@@ -69,6 +70,8 @@ def test_constructors():
         same(ferry.eye(*shape), np.eye(*shape))
     assert ferry.empty((0, 2), "uint8").shape == (0, 2)
     for arguments in [(5,), (2, 11, 3), (5, 0, -2), (3, 1), (0, 1, 0.25), (9, 0, -3, "uint8")]:
+        same(ferry.arange(*arguments), np.arange(*arguments))
+    for arguments in [(2**63 - 2, 2**63 + 2), (2**63, 2**63 + 2, 1, "uint64")]:
         same(ferry.arange(*arguments), np.arange(*arguments))
     with pytest.raises(ValueError, match="negative"):
         ferry.zeros(-1)
@@ -163,12 +166,54 @@ def test_shapes():
     same(ferry.concatenate([a, GRID[:1] > 2]), np.concatenate([GRID, GRID[:1] > 2]))
     same(ferry.flip(a), np.flip(GRID))
     same(ferry.roll(a, -29), np.roll(GRID, -29))
+    same(ferry.roll(range(300), np.int8(-1)), np.roll(range(300), -1))
     assert [row.tolist() for row in a] == GRID.tolist() and list(a[0]) == list(GRID[0])
     assert 5 in a and 24 not in a and None not in a and (len(a), a.size, a.ndim) == (4, 24, 2)
     with pytest.raises(ValueError, match="reshape"):
         a.reshape(5, -1)
     with pytest.raises(ValueError, match="shapes"):
         ferry.concatenate([a, a.T])
+
+
+@pytest.mark.parametrize(
+    "key", [np.s_[::2], np.s_[:, ::2], np.s_[::-1, ::-1], np.s_[:, :2], np.s_[::-1, None, 1:5]]
+)
+def test_reshape_gives_a_view_where_numpy_does(key):
+    size = GRID[key].size
+    for shape in itertools.product([1, 2, 3, 4], [1, 2, 3], [-1]):
+        if size % (shape[0] * shape[1]) == 0:
+            a, host = ferry.asarray(GRID), GRID.copy()
+            same(a[key].reshape(shape), host[key].reshape(shape))
+            a[key].reshape(shape)[0], host[key].reshape(shape)[0] = -1, -1
+            same(a, host)
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_a_mask_takes_a_number_of_every_dtype(dtype):
+    host = np.arange(7).astype(dtype)
+    a = ferry.asarray(host)
+    value = {"b": False, "f": -np.inf}.get(host.dtype.kind)
+    for whole in a, host:
+        whole[1:][whole[:-1] != 0] = np.iinfo(dtype).max if value is None else value
+    same(a, host)
+
+
+def test_a_masked_array_is_refused():
+    masked = np.ma.masked_less([1, -1], 0)
+    for use in ferry.sum, ferry.Buffer, lambda m: ferry.ones(2) + m:
+        with pytest.raises(TypeError, match="masked"):
+            use(masked)
+    assert ferry.sum(np.ma.array([1, 2])) == 3
+
+
+def test_pickles_name_only_what_is_public():
+    a, buffer = ferry.arange(2), ferry.Buffer([1.5], "float16")
+    stored = pickle.dumps([a.device, ferry.add, ferry.Share("cpu", 1, None), a, buffer])
+    assert b"ferry._" not in stored
+    device, add, share, a_again, buffer_again = pickle.loads(stored)
+    assert (device, add, share.points) == (a.device, ferry.add, 1)
+    copy.copy(buffer_again).write([0])
+    assert (a_again.tolist(), np.asarray(buffer_again).tolist()) == ([0, 1], [1.5])
 
 
 def test_an_array_as_a_number_and_as_text():

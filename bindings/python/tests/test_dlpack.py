@@ -65,6 +65,17 @@ def test_two_imports_of_one_array_may_overlap():
     assert host.tolist() == [0, *range(9_999)]
 
 
+def test_imports_that_overlap_are_not_both_written():
+    source = "kernel void k(global long *a, global long *b) {}"
+    host = np.arange(6)
+    with pytest.raises(ValueError, match="overlaps"):
+        ferry.Kernel(source, device="cpu")(1, ferry.from_dlpack(host[2:]), host[:3])
+    with pytest.raises(ValueError, match="overlap"):
+        ferry.sort_by_key(ferry.from_dlpack(host[1:]), ferry.from_dlpack(host[:-1]))
+    ferry.sort_by_key(ferry.from_dlpack(host[:3]), ferry.from_dlpack(host[3:]), descending=True)
+    assert host.tolist() == [2, 1, 0, 5, 4, 3]
+
+
 def test_a_kernel_has_finished_with_shared_memory_when_its_call_returns():
     source = "kernel void k(global int *x) { x[get_global_id(0)] += 1; }"
     kernel, host = ferry.Kernel(source, device="cpu"), np.zeros(1 << 20, "int32")

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from helpers import same
@@ -72,8 +74,8 @@ def test_a_list_of_integers_is_converted_exactly():
     out = ferry.zeros(1, "uint64")
     copy(1, [2**64 - 1, 1, 2.0], out)
     assert out.item() == 2**64 - 1
-    for bad in -1, 0.5, np.nan, np.inf:
-        with pytest.raises(ValueError, match=f"cannot hold the value {bad}"):
+    for bad in -1, 0.5, np.nan, np.inf, np.float64(2**64):
+        with pytest.raises(ValueError, match=re.escape(f"cannot hold the value {bad}")):
             copy(1, [1, bad], out)
 
 
@@ -81,8 +83,17 @@ def test_an_argument_that_is_given_twice_is_one_buffer(kernel):
     host = np.zeros(3, ">i4")
     kernel("both")(1, host, host)
     assert host.tolist() == [1, 2, 0]
-    with pytest.raises(ValueError, match="overlaps"):
-        kernel("both")(1, host[:2], host[1:])
+
+
+@pytest.mark.parametrize("make", [np.zeros, ferry.zeros])
+def test_a_copy_is_never_written_back_over_other_results(kernel, make):
+    a = make(6, "int32")
+    for pair in (a[::2], a[::2]), (a[1:], a[::-1]), (a[1::2], a[5:]):
+        with pytest.raises(ValueError, match="overlaps"):
+            kernel("both")(1, *pair)
+    kernel("both")(1, a[::2], a[1::2])
+    kernel("both")(1, a[4:], a[2::-2])
+    assert a.tolist() == [2, 0, 0, 2, 1, 0]
 
 
 @pytest.mark.parametrize(
@@ -97,6 +108,9 @@ def test_an_argument_that_is_given_twice_is_one_buffer(kernel):
         ({"y": np.broadcast_to(X, X.shape)}, TypeError, "may write"),
         ({"a": X}, TypeError, "`float a` takes a number"),
         ({"a": "2"}, TypeError, "`float a` takes numbers"),
+        ({"a": b"abcd"}, TypeError, "`float a` takes numbers"),
+        ({"x": X.tobytes()}, TypeError, "takes an array"),
+        ({"x": np.ma.masked_less(X, 1)}, TypeError, "masked"),
         ({"a": None}, TypeError, "`float a` takes numbers"),
         ({"z": 1}, TypeError, r"no parameter `z`; it takes \(a, x, y\)"),
     ],
@@ -149,6 +163,8 @@ def test_structs_vectors_and_halves(kernel):
         kernel("move")(1, particles, last, (1, 2, 3), np.ones((4, 3), "float32"))
     with pytest.raises(TypeError, match="items of 32 bytes"):
         kernel("move")(1, np.zeros(2, "3f4,u4"), last, (1, 2, 3), None)
+    with pytest.raises(TypeError, match="structured dtype, and got float64"):
+        ferry.Kernel("struct S { int a, b; }; kernel void k(global struct S *s) {}")(1, np.ones(1))
     out = ferry.zeros(1, "float32")
     kernel("widen")(1, ferry.Buffer([1.5], "float16"), out, add=np.int64(2))
     assert out.item() == 3.5
@@ -160,11 +176,14 @@ def test_sources_and_options(tmp_path):
         "#include <b.h>\nkernel void k(global int *x) { *x = A + B + C; }"
     )
     program = ferry.Program(
-        tmp_path / "k.cl", defines={"A": True}, include_dirs=[tmp_path], options="-DC=300"
+        tmp_path / "k.cl", defines={"A": np.True_}, include_dirs=[tmp_path], options="-DC=300"
     )
     x = np.zeros(1, "int32")
     program.kernel()(1, x)
     assert (x[0], program.kernel_names) == (321, ["k"])
+    for value in None, (1, 2):
+        with pytest.raises(TypeError, match="the macro `A`"):
+            ferry.Program("", defines={"A": value})
     with pytest.raises(OSError, match=r"missing\.cl"):
         ferry.Program(tmp_path / "missing.cl")
     with pytest.raises(ValueError, match=r"pathlib\.Path"):

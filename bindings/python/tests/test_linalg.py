@@ -36,9 +36,27 @@ def test_vectors_and_types():
     view = a[:2]
     view @= 2 * np.eye(5)
     same(a, np.vstack([2 * A[:2], A[2:]]).astype("float32"))
-    same(ferry.eye(2, dtype=int) @ [[1], [2]], np.array([[1.0], [2.0]]))
     same(ferry.arange(4) @ [1, 1, 1, 2], np.int64(9))
     same(ferry.linalg.norm([3.0, 4.0]), np.float64(5))
+
+
+@pytest.mark.parametrize(
+    "dtypes", [("i8", "i8"), ("u1", "u1"), ("?", "?"), ("i1", "u2"), ("f4", "i1"), ("u8", "i1")]
+)
+def test_products_have_numpys_types(dtypes):
+    left, right = (abs(9 * A).astype(dtype) for dtype in dtypes)
+    for a, b in (left, right), (left, right[0]), (left[0], right[1]), (left[:, :0], right[:0]):
+        same(ferry.matmul(a, b), a @ b)
+
+
+def test_products_that_are_refused():
+    a = ferry.asarray([[2**26, 1], [1, 1]])
+    same(a @ (a - 1), np.asarray(a) @ np.asarray(a - 1))
+    with pytest.raises(ferry.UnsupportedError, match="could round"):
+        a @ (2 * a + 1)
+    vector = a[1]
+    with pytest.raises(ValueError, match="cannot replace"):
+        vector @= vector
 
 
 def test_factors_serve_many_systems():

@@ -1,4 +1,6 @@
 import operator
+from decimal import Decimal
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -70,7 +72,9 @@ def test_types_and_shapes_combine_as_in_numpy(function, pair):
     agree(function, *pair)
 
 
-@pytest.mark.parametrize("function", [operator.neg, operator.invert, abs, np.isnan, np.sqrt])
+@pytest.mark.parametrize(
+    "function", [operator.neg, operator.invert, abs, np.isnan, np.sqrt, np.rint]
+)
 @pytest.mark.parametrize("given", [INTS, BOOLS, FLOATS])
 def test_unary_operations(function, given):
     agree(function, given)
@@ -104,7 +108,7 @@ def test_functions_that_numpy_lacks_or_has_in_another_form():
 
 
 @pytest.mark.parametrize("decimals", [0, 1, -1])
-@pytest.mark.parametrize("given", [INTS * 5, FLOATS * 10])
+@pytest.mark.parametrize("given", [INTS * 5, FLOATS * 10, np.array([2**62 + 1])])
 def test_rounding(given, decimals):
     agree(lambda a: a.round(decimals), given)
 
@@ -125,6 +129,27 @@ def test_numpy_arrays_and_out():
     assert a != None
 
 
+@pytest.mark.parametrize("pair", [(1, np.uint8(255)), (np.float32(2), 0.5), (1, 0.5)])
+def test_numbers_alone_combine_as_in_numpy(pair):
+    same(ferry.add(*pair), np.asarray(np.add(*pair)))
+
+
+@pytest.mark.parametrize("number", [1 + 0j, Fraction(1), Decimal(1)])
+def test_a_number_of_another_kind_is_not_just_unequal(number):
+    with pytest.raises(TypeError, match="an array holds"):
+        operator.eq(ferry.ones(1), number)
+
+
+def test_every_byte_but_zero_is_true():
+    bytes_ = np.array([1, 2, 0, 255], "uint8")
+    a, host = ferry.asarray(bytes_.view(bool)), bytes_ != 0
+    for use in np.sum, np.argmax, lambda a: a & True, lambda a: a == a[::-1], lambda a: a * 3:
+        same(use(a), use(host))
+    same(ferry.unique(a), np.unique(host))
+    a.sort()
+    same(a, np.sort(host))
+
+
 def test_an_expression_keeps_its_value():
     a = ferry.asarray(INTS)
     lazy = a + 1
@@ -142,6 +167,35 @@ def test_reductions_are_numpys(name, given):
         same(got, wanted)
 
 
+BLOCK = np.random.default_rng(1).integers(-2, 3, (5, 1, 6)) * 50
+WITH_NANS = np.where(BLOCK == 100, np.nan, BLOCK).astype("float32")
+
+
+@pytest.mark.parametrize(
+    "name", ["sum", "prod", "mean", "min", "max", "argmin", "argmax", "any", "all", "count_nonzero"]
+)
+@pytest.mark.parametrize(
+    "given",
+    [BLOCK.astype("int8"), BLOCK > 0, WITH_NANS, BLOCK[:0].astype("uint8")],
+    ids=["int", "bool", "float", "empty"],
+)
+@pytest.mark.filterwarnings("ignore:Mean of empty slice")
+def test_reductions_along_axes_are_numpys(name, given):
+    for axis in 0, 1, -1, (2, 0), (), 3:
+
+        def reduce(a, axis=axis):
+            return getattr(ferry if isinstance(a, ferry.Array) else np, name)(a, axis)
+
+        agree(reduce, given)
+
+
+def test_a_reduction_along_axes_is_a_new_array():
+    a = ferry.ones((1, 2))
+    np.max(a, axis=0).fill(5)
+    same(a.sum(axis=(0, 1)), np.float64(2))
+    same(a.T.sum(axis=0, dtype="int8"), np.array([2], "int8"))
+
+
 def test_more_reductions_and_scans():
     a = ferry.asarray([200, 0, 100], "uint8")
     same(a.sum(dtype="uint8"), np.uint8(44))
@@ -154,7 +208,7 @@ def test_more_reductions_and_scans():
     with pytest.raises(ValueError, match="empty"):
         a[:0].min()
     with pytest.raises(NotImplementedError, match="axis"):
-        a.reshape(3, 1).sum(axis=0)
+        a.reshape(3, 1).cumsum(axis=0)
     with pytest.raises(np.exceptions.AxisError):
         a.sum(axis=1)
 
@@ -172,6 +226,8 @@ def test_sorting():
     same(values, np.array([4, 1, 8, 3, 0, 5, 6, 7, 2, 9]))
     same(ferry.searchsorted(a, [2.5, 0], "right"), np.array([4, 2]))
     same(ferry.searchsorted(a, 2.5), np.int64(2))
+    with pytest.raises(ValueError, match="overlap"):
+        ferry.sort_by_key(values[:0:-1], values[:-1])
     with pytest.raises(NotImplementedError, match="axis"):
         ferry.sort([[2, 1], [4, 3]])
 

@@ -88,3 +88,19 @@ def test_threads_share_a_kernel_and_an_array():
     with ThreadPoolExecutor(4) as pool:
         assert all(pool.map(lambda _: count(1, n=n).wait(), range(200)))
     assert n.item() == 200
+
+
+@pytest.mark.parametrize("step", [1, 2])
+def test_threads_that_write_different_elements_lose_nothing(step):
+    owners = ferry.arange(256) % 4
+    with ThreadPoolExecutor(4) as pool:
+        for _ in range(20):
+            a = ferry.full(256 * step, -1)[::step]
+            list(pool.map(a.__setitem__, [owners == k for k in range(4)], range(4)))
+            assert (a == owners).all()
+
+
+def test_an_array_gives_the_queue_that_it_was_made_in():
+    own = ferry.Queue()
+    assert {own: 1}[ferry.ones(1, device=own).queue] == 1
+    assert ferry.ones(1).queue == ferry.ones(1).queue != own

@@ -72,5 +72,7 @@ def test_a_split_covers_its_range_once():
     assert sorted(itertools.chain(*chunks)) == list(range(5, 900))
     assert all(chunk.start % 8 == 5 for chunk in chunks)
     assert shares == [ferry.Share("cpu", 895, None)]
+    with pytest.raises(TypeError, match="a range"):
+        ferry.split(print, 9, "cpu")
     with pytest.raises(ZeroDivisionError):
         ferry.split(lambda *_: 1 / 0, range(9), "cpu")

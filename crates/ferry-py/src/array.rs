@@ -116,6 +116,17 @@ impl Elements {
         Queue(self.0.queue().clone())
     }
 
+    /// Which memory they are in, and at which byte. All that is shared counts as memory 0, by address.
+    fn location(&self, py: Python<'_>) -> PyResult<(usize, u64)> {
+        call(py, || {
+            let bytes = self.0.to_byte_buffer()?;
+            Ok(match support::is_shared(&bytes) {
+                true => (0, support::Loan::new(&bytes)?.address()),
+                false => (support::memory_identity(&bytes), support::whole(&bytes).1 as u64),
+            })
+        })
+    }
+
     fn on(&self, py: Python<'_>, queue: &Queue) -> PyResult<Self> {
         make(py, || self.0.on(&queue.0))
     }
@@ -254,8 +265,8 @@ impl Elements {
         make(py, || self.0.gather(&indices.0))
     }
 
-    fn scatter(&self, py: Python<'_>, indices: &Self, values: Value) -> PyResult<()> {
-        call(py, || self.0.scatter(&indices.0, values.0))
+    fn scatter(&self, py: Python<'_>, indices: &Self, values: &Self) -> PyResult<()> {
+        call(py, || self.0.scatter(&indices.0, &values.0))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Queues.
 
+use ferry_runtime::support;
 use pyo3::prelude::*;
 
 use crate::call::{call, exception};
@@ -31,6 +32,10 @@ impl Queue {
     #[staticmethod]
     fn default_of(py: Python<'_>, device: &Device) -> PyResult<Self> {
         call(py, || device.0.default_queue()).map(Self)
+    }
+
+    fn identity(&self) -> usize {
+        support::queue_identity(&self.0)
     }
 
     fn device(&self) -> Device {

@@ -73,6 +73,16 @@ pub fn is_same_memory<T: Element, U: Element>(a: &Buffer<T>, b: &Buffer<U>) -> b
     Arc::ptr_eq(&a.storage().block, &b.storage().block)
 }
 
+/// The same number for all views of one memory, and for no other that is alive.
+pub fn memory_identity<T: Element>(buffer: &Buffer<T>) -> usize {
+    Arc::as_ptr(&buffer.storage().block).addr()
+}
+
+/// The same number for all clones of a queue, and for no other that is alive.
+pub fn queue_identity(queue: &Queue) -> usize {
+    Arc::as_ptr(&queue.timeline).addr()
+}
+
 /// The buffer that a view is part of, and the index at which the view starts. Ferry's own kernels
 /// can take these two, and so spare themselves a second build.
 pub fn whole<T: Element>(view: &Buffer<T>) -> (Buffer<T>, usize) {
