@@ -27,6 +27,9 @@ impl HostMemory {
     }
 }
 
+/// From this size on, a transfer's destination would not stay in the cache anyway.
+pub(super) const STREAMED_BYTES: usize = 64 << 20;
+
 /// How the pieces of one transfer are written to their destination.
 #[derive(Clone, Copy)]
 pub enum Stores {
@@ -38,7 +41,7 @@ pub enum Stores {
 
 impl Stores {
     pub fn for_total(bytes: usize) -> Self {
-        if bytes >= 16 * PIECE_BYTES { Self::Streamed } else { Self::Cached }
+        if bytes >= STREAMED_BYTES { Self::Streamed } else { Self::Cached }
     }
 
     pub fn copy(self, from: &[u8], to: &mut Blank) {
@@ -52,20 +55,25 @@ impl Stores {
 
 #[cfg(target_arch = "x86_64")]
 fn stream(from: &[u8], to: &mut Blank) {
-    use std::arch::x86_64::{__m128i, _mm_loadu_si128, _mm_sfence, _mm_stream_si128};
+    use std::arch::x86_64::{
+        __m128i, _MM_HINT_T1, _mm_loadu_si128, _mm_prefetch, _mm_sfence, _mm_stream_si128,
+    };
     const LINE: usize = 64;
+    /// The processor's own prefetching stops at the end of each page.
+    const AHEAD: usize = 4096;
 
     assert_eq!(from.len(), to.len());
     let start = to.as_ptr().align_offset(LINE).min(to.len());
     let end = to.len() - (to.len() - start) % LINE;
     to[..start].write_copy_of_slice(&from[..start]);
     to[end..].write_copy_of_slice(&from[end..]);
-    // SAFETY: every x86-64 has SSE2, both slices hold each line, and the target's are aligned. The
-    // fence comes before anything else can touch them.
+    // SAFETY: every x86-64 has SSE2, both slices hold each line, and the target's are aligned. A
+    // prefetch may name any address. The fence comes before anything else can touch the lines.
     unsafe {
         for line in (start..end).step_by(LINE) {
             let source = from.as_ptr().add(line).cast::<__m128i>();
             let target = to.as_mut_ptr().add(line).cast::<__m128i>();
+            _mm_prefetch::<_MM_HINT_T1>(source.wrapping_byte_add(AHEAD).cast());
             for lane in 0..LINE / size_of::<__m128i>() {
                 _mm_stream_si128(target.add(lane), _mm_loadu_si128(source.add(lane)));
             }

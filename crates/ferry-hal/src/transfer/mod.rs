@@ -11,9 +11,9 @@ pub use host::HostMemory;
 pub(crate) use host::{Stores, copy, zero};
 pub(crate) use staged::{Direction, Link, Move, Staged};
 
-/// A larger piece would make the start and the end of a transfer slower. A smaller one would still
-/// be in a core's own cache when the device came for it, which halves the speed of the bus.
-pub(crate) const PIECE_BYTES: usize = 4 << 20;
+/// The chunks of all threads should fit in the cache that the cores share, where a device's writes
+/// arrive. But a thread's two must not fit in its core's own cache, which halves the bus's speed.
+pub(crate) const PIECE_BYTES: usize = 2 << 20;
 
 /// Up to this size, a transfer is over before a second thread could help.
 pub(crate) const SMALL_BYTES: usize = PIECE_BYTES;

@@ -99,9 +99,11 @@ impl<L: Link> Staged<L> {
             share(data.chunks(piece).enumerate(), |pieces| {
                 let mut lane = Lane::new(self, channel);
                 for (index, from) in pieces {
-                    let chunk = lane.free_chunk()?;
+                    let chunk = lane.free_chunk()?.cast();
                     // SAFETY: a piece fits in a chunk, and no copy is using this one.
-                    unsafe { chunk.copy_from_nonoverlapping(from.as_ptr(), from.len()) };
+                    let to = unsafe { std::slice::from_raw_parts_mut(chunk, from.len()) };
+                    // Only the device reads it, which is slow from a core's own cache.
+                    Stores::Streamed.copy(from, to);
                     let offset = offset + (index * piece) as u64;
                     // SAFETY: the caller vouches for the device's range, of which this is a part.
                     unsafe { lane.send(Direction::ToDevice, memory, offset, from.len()) }?;

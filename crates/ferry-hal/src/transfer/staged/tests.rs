@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::*;
 use crate::Error;
+use crate::transfer::host::STREAMED_BYTES;
 
 const MIB: usize = 1 << 20;
 
@@ -65,7 +66,7 @@ fn pattern(bytes: usize) -> Vec<u8> {
 #[test]
 fn bytes_arrive_in_place_at_sizes_around_each_boundary() {
     let staged = Staged::new(Late::default(), true).unwrap();
-    let boundaries = [SMALL_BYTES, 9 * MIB / 2, 8 * MIB, 16 * MIB, 16 * PIECE_BYTES];
+    let boundaries = [SMALL_BYTES, 9 * MIB / 2, 8 * MIB, 16 * MIB, STREAMED_BYTES];
     for bytes in boundaries.into_iter().flat_map(|bytes| [bytes - 1, bytes, bytes + 1]) {
         let (memory, data) = (Handle::new(heap(bytes + 6)), pattern(bytes));
         let mut read = Vec::with_capacity(bytes + 5);
