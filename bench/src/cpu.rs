@@ -1,17 +1,17 @@
 //! Times the `cpu` device beside PoCL, which gets the same source and local sizes.
 
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 
 use ferry::{Backend, Device, DeviceKind};
 use serde::{Deserialize, Serialize};
 
+use crate::Result;
 use crate::contender::{Contender, Ferry};
 use crate::kernels::{ON_CPU, geometric_mean};
 use crate::peers::opencl::OpenCl;
 use crate::report::{Peer, Report, Row};
 use crate::timing::{race, seconds};
 use crate::workloads::{self, Workload};
-use crate::{Result, child};
 
 /// In seconds. The peer's are for one launch, and from source to first result.
 #[derive(Serialize, Deserialize)]
@@ -26,7 +26,7 @@ struct Times {
 /// The times are taken in a process of their own, since only a new one can be given empty caches.
 pub fn run(report: &mut Report) -> Result<()> {
     let caches = tempfile::tempdir()?;
-    let output = child::command(std::env::current_exe()?)
+    let output = Command::new(std::env::current_exe()?)
         .arg("--time-cpu")
         .env("FERRY_CACHE_DIR", caches.path().join("ferry"))
         .env("POCL_CACHE_DIR", caches.path().join("pocl"))

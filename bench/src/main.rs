@@ -3,7 +3,6 @@
 mod array_calls;
 mod arrays;
 mod bindings;
-mod child;
 mod compiler;
 mod contender;
 mod cpu;
@@ -146,7 +145,6 @@ impl Suite {
 
 fn main() -> Result<()> {
     let arguments = Arguments::parse();
-    child::remember_drivers();
     let (report, failed) = match &arguments.from {
         Some(path) => (Report::from_json(read(path)?.leak())?, Vec::new()),
         None if arguments.time_cpu => return cpu::serve(),

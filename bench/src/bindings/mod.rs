@@ -10,10 +10,10 @@ use std::time::Instant;
 use ferry::array::BinaryOp;
 use ferry::{Array, Device, Program, args};
 
+use crate::Result;
 use crate::peers::program;
 use crate::report::{Peer, Report, Row};
 use crate::timing::{Sampler, median, seconds, take_turns};
-use crate::{Result, child};
 
 const SOURCE: &str = "kernel void saxpy(float a, global const float *x, global float *y) {\
                           y[get_global_id(0)] += a * x[get_global_id(0)];\
@@ -29,7 +29,7 @@ pub fn run(devices: &[Device], report: &mut Report) -> Result<()> {
     let scratch = tempfile::tempdir()?;
     let Some(from_c) = build_c_program(scratch.path(), report)? else { return Ok(()) };
     for device in devices {
-        let mut command = child::command(&from_c);
+        let mut command = Command::new(&from_c);
         command.env("FERRY_DEVICE", device.id());
         calls("C", &program::Program::spawn("calls.c", &mut command)?, device, report)?;
     }

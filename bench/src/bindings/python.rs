@@ -1,11 +1,13 @@
 //! Times small operations from Python, beside CuPy on a CUDA device and NumPy on `cpu`.
 
+use std::process::Command;
+
 use ferry::{Backend, Device};
 
+use crate::Result;
 use crate::peers::program::{Job, Program};
 use crate::report::{Peer, Report, Row};
 use crate::timing::{Sampler, take_turns};
-use crate::{Result, child};
 
 const LENGTH: usize = 256;
 /// A run of `peers/calls.py` makes so many calls, and then waits.
@@ -35,7 +37,7 @@ pub fn run(devices: &[Device], report: &mut Report) -> Result<()> {
     let others = std::env::var_os("PYTHONPATH").unwrap_or_default();
     let path = std::env::join_paths([packages].into_iter().chain(std::env::split_paths(&others)))?;
     for device in devices {
-        let mut command = child::command("python3");
+        let mut command = Command::new("python3");
         command.arg(scratch.path().join("calls.py")).args([device.id(), &CALLS.to_string()]);
         let python = Program::spawn("calls.py", command.env("PYTHONPATH", &path))?;
         WORKS.into_iter().try_for_each(|work| time(&python, work, device, report))?;

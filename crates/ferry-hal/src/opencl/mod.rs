@@ -2,6 +2,7 @@
 
 mod device;
 mod link;
+mod loader;
 mod mailbox;
 mod program;
 mod queues;
@@ -17,7 +18,7 @@ use opencl3::device::{
     CL_DEVICE_TYPE_ACCELERATOR, CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_GPU, CL_FP_DENORM, Device,
 };
 use opencl3::error_codes::{self, ClError};
-use opencl3::platform::{Platform, get_platforms};
+use opencl3::platform::Platform;
 
 use self::device::OpenClDevice;
 use crate::limits::Room;
@@ -44,7 +45,7 @@ pub fn emit(module: &Module) -> Result<String> {
 /// GPUs come first, so that `opencl` alone means one wherever there is one.
 pub fn adapters() -> Result<Vec<Adapter>> {
     let unavailable = |reason: &str| Error::Unavailable(reason.to_owned());
-    let platforms = match get_platforms() {
+    let platforms = match loader::platforms() {
         Err(ClError(error_codes::DLOPEN_RUNTIME_LOAD_FAILED)) => {
             return Err(unavailable("the OpenCL library (libOpenCL) is not installed"));
         }

@@ -18,7 +18,7 @@ fn in_child(launch: impl Fn(&Device), check: impl Fn(Vec<&str>, &str)) {
     }
     let test = std::thread::current().name().unwrap().to_owned();
     for_each_device(|device| {
-        let mut child = crate::harness::same_executable();
+        let mut child = std::process::Command::new(std::env::current_exe().unwrap());
         child.args([&test, "--exact", "--nocapture"]).env(CHILD_DEVICE, device.id());
         let output = child.output().unwrap();
         let [out, errors] = [output.stdout, output.stderr].map(|s| String::from_utf8(s).unwrap());

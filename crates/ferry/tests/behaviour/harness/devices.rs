@@ -1,25 +1,12 @@
 //! Chooses the devices, and runs a test on each.
 
-use std::ffi::OsString;
 use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::process::Command;
 use std::sync::LazyLock;
 
 use ferry::{Backend, Device};
 
 static DEVICES: LazyLock<Result<Vec<Device>, String>> = LazyLock::new(choose);
-
-/// The OpenCL loader cuts this variable short in place, and a child would lose all drivers but one.
-const DRIVER_LIST: &str = "OCL_ICD_FILENAMES";
-static DRIVERS: LazyLock<Option<OsString>> = LazyLock::new(|| std::env::var_os(DRIVER_LIST));
-
-/// Starts this executable again, with the same devices.
-pub fn same_executable() -> Command {
-    let mut command = Command::new(std::env::current_exe().unwrap());
-    command.envs(DRIVERS.as_ref().map(|drivers| (DRIVER_LIST, drivers)));
-    command
-}
 
 /// Runs `test` on every device, even after it has failed on one, and names those where it did.
 #[track_caller]
@@ -36,7 +23,6 @@ pub fn for_each_device(mut test: impl FnMut(&Device)) {
 }
 
 fn choose() -> Result<Vec<Device>, String> {
-    LazyLock::force(&DRIVERS);
     let named = list("FERRY_TEST_DEVICES");
     let find = |id: &String| Device::by_id(id).map_err(|why| format!("FERRY_TEST_DEVICES: {why}"));
     let devices: Vec<_> = if named.is_empty() {

@@ -7,7 +7,7 @@ mod numbers;
 #[cfg(feature = "cuda")]
 pub mod nvrtc;
 
-pub use devices::{for_each_device, is_type_chosen, same_executable};
+pub use devices::{for_each_device, is_type_chosen};
 use ferry::{Backend, BuildOptions, Device, ErrorKind, Program, Source};
 pub use files::{KernelFile, Need};
 

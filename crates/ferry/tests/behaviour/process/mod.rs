@@ -44,7 +44,7 @@ pub fn alone(test: impl FnOnce(&Device)) {
 }
 
 fn command(device: &Device) -> Command {
-    let mut command = crate::harness::same_executable();
+    let mut command = Command::new(std::env::current_exe().unwrap());
     command.args([std::thread::current().name().unwrap(), "--exact", "--nocapture"]);
     command.env(CHILD_NAME, device.name());
     command.env(CHILD_DEVICE, device.id()).stdout(Stdio::piped()).stderr(Stdio::piped());
