@@ -174,6 +174,12 @@ Type TFerryArray Extends TFerryReducible
 		Return result
 	End Method
 
+	Method Apply:TFerryArray(operation:String, other:ULong)
+		Local result:TFerryArray = New TFerryArray
+		FerryCheck(ferry_array_binary_number(Pointer(), FerryUtf8(operation), FERRY_UINT64, Varptr other, result.handle), Self)
+		Return result
+	End Method
+
 	' As Apply, in place.
 	Method Update(operation:String, other:TFerryArray)
 		FerryCheck(ferry_array_update(Pointer(), FerryUtf8(operation), FerryHandle(other)), Self, other)
@@ -185,6 +191,10 @@ Type TFerryArray Extends TFerryReducible
 
 	Method Update(operation:String, other:Long)
 		FerryCheck(ferry_array_update_number(Pointer(), FerryUtf8(operation), FERRY_INT64, Varptr other), Self)
+	End Method
+
+	Method Update(operation:String, other:ULong)
+		FerryCheck(ferry_array_update_number(Pointer(), FerryUtf8(operation), FERRY_UINT64, Varptr other), Self)
 	End Method
 
 	' A lazy array of another type. A float loses its fraction to an integer, and saturates.
@@ -214,6 +224,10 @@ Type TFerryArray Extends TFerryReducible
 		Return Apply("add", other)
 	End Method
 
+	Method Operator +:TFerryArray(other:ULong)
+		Return Apply("add", other)
+	End Method
+
 	Method Operator -:TFerryArray(other:TFerryArray)
 		Return Apply("subtract", other)
 	End Method
@@ -223,6 +237,10 @@ Type TFerryArray Extends TFerryReducible
 	End Method
 
 	Method Operator -:TFerryArray(other:Long)
+		Return Apply("subtract", other)
+	End Method
+
+	Method Operator -:TFerryArray(other:ULong)
 		Return Apply("subtract", other)
 	End Method
 
@@ -238,6 +256,10 @@ Type TFerryArray Extends TFerryReducible
 		Return Apply("multiply", other)
 	End Method
 
+	Method Operator *:TFerryArray(other:ULong)
+		Return Apply("multiply", other)
+	End Method
+
 	Method Operator /:TFerryArray(other:TFerryArray)
 		Return Apply("divide", other)
 	End Method
@@ -247,6 +269,10 @@ Type TFerryArray Extends TFerryReducible
 	End Method
 
 	Method Operator /:TFerryArray(other:Long)
+		Return Apply("divide", other)
+	End Method
+
+	Method Operator /:TFerryArray(other:ULong)
 		Return Apply("divide", other)
 	End Method
 

@@ -144,6 +144,10 @@ Type TFerryElements Extends TFerryObject Abstract
 		FerryCheck(ferry_array_set(Pointer(), FerrySize(index), FERRY_INT64, Varptr value), Self)
 	End Method
 
+	Method Set(index:Long, value:ULong)
+		FerryCheck(ferry_array_set(Pointer(), FerrySize(index), FERRY_UINT64, Varptr value), Self)
+	End Method
+
 	' Changes every element.
 	Method Fill(value:Double)
 		FerryCheck(ferry_array_fill(Pointer(), FERRY_DOUBLE, Varptr value), Self)
@@ -153,12 +157,24 @@ Type TFerryElements Extends TFerryObject Abstract
 		FerryCheck(ferry_array_fill(Pointer(), FERRY_INT64, Varptr value), Self)
 	End Method
 
+	Method Fill(value:ULong)
+		FerryCheck(ferry_array_fill(Pointer(), FERRY_UINT64, Varptr value), Self)
+	End Method
+
 	' As Get and Set.
 	Method Operator []:Double(index:Long)
 		Return Get(index)
 	End Method
 
 	Method Operator []=(index:Long, value:Double)
+		Set(index, value)
+	End Method
+
+	Method Operator []=(index:Long, value:Long)
+		Set(index, value)
+	End Method
+
+	Method Operator []=(index:Long, value:ULong)
 		Set(index, value)
 	End Method
 

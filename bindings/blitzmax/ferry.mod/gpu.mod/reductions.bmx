@@ -56,6 +56,18 @@ Type TFerryReducible Extends TFerryElements Abstract
 		Return result
 	End Method
 
+	Method StartReduceWith:TFerryPending(expression:String, initial:Long)
+		Local result:TFerryPending = New TFerryPending
+		FerryCheck(ferry_array_start_reduce_with(Pointer(), FerryUtf8(expression), FERRY_INT64, Varptr initial, result.handle), Self)
+		Return result
+	End Method
+
+	Method StartReduceWith:TFerryPending(expression:String, initial:ULong)
+		Local result:TFerryPending = New TFerryPending
+		FerryCheck(ferry_array_start_reduce_with(Pointer(), FerryUtf8(expression), FERRY_UINT64, Varptr initial, result.handle), Self)
+		Return result
+	End Method
+
 	' As Dot, without waiting.
 	Method StartDot:TFerryPending(other:TFerryArray)
 		Local result:TFerryPending = New TFerryPending
@@ -86,6 +98,18 @@ Type TFerryReducible Extends TFerryElements Abstract
 	Method ExclusiveScan:TFerryArray(expression:String, initial:Double)
 		Local result:TFerryArray = New TFerryArray
 		FerryCheck(ferry_array_exclusive_scan_with(Pointer(), FerryUtf8(expression), FERRY_DOUBLE, Varptr initial, result.handle), Self)
+		Return result
+	End Method
+
+	Method ExclusiveScan:TFerryArray(expression:String, initial:Long)
+		Local result:TFerryArray = New TFerryArray
+		FerryCheck(ferry_array_exclusive_scan_with(Pointer(), FerryUtf8(expression), FERRY_INT64, Varptr initial, result.handle), Self)
+		Return result
+	End Method
+
+	Method ExclusiveScan:TFerryArray(expression:String, initial:ULong)
+		Local result:TFerryArray = New TFerryArray
+		FerryCheck(ferry_array_exclusive_scan_with(Pointer(), FerryUtf8(expression), FERRY_UINT64, Varptr initial, result.handle), Self)
 		Return result
 	End Method
 End Type

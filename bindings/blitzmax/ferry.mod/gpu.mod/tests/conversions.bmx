@@ -83,6 +83,23 @@ Function Numbers()
 	Same("a layout", lu.Factors().Layout().ToString(), "ColumnMajor")
 End Function
 
+' Without overloads of their own, these would pass through a Double.
+Function WideIntegers()
+	Local large:Long = 9007199254740993:Long, huge:ULong = 18446744073709551613:ULong, one:ULong = 1
+	Local a:TFerryArray = TFerryArray.Zeros(EFerryType.UInt64, 3)
+	a.Fill(huge)
+	a[0] = large
+	a.Update("add", one)
+	Same("a Long by index", a.GetLong(0), "9007199254740994")
+	Same("a ULong in place", a.ToULongs()[1], "18446744073709551614")
+	a[1] = huge
+	Same("a ULong by index, and as an operand", ((a + one - one) * one / one).ToULongs()[1], huge)
+	Same("a first Long", a.ExclusiveScan("a | b", large).GetLong(0), large)
+	Same("a first ULong", a.ExclusiveScan("a | b", huge).ToULongs()[0], huge)
+	Same("a Long to start from", a.StartReduceWith("a", large).WaitLong(), large)
+	Same("a ULong to start from", a.StartReduceWith("a", ULong(large)).WaitLong(), large)
+End Function
+
 Function Errors()
 	Function OtherAlphabets()
 		TFerryProgram.Build("kernel void k() { oops; }", Null, New TFerryBuildOptions.SourceName("größe-日本.cl"))
@@ -176,6 +193,7 @@ End Function
 
 Try
 	Numbers()
+	WideIntegers()
 	Errors()
 	Callbacks()
 	Threads()
