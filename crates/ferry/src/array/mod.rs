@@ -39,6 +39,7 @@ pub(crate) mod stored;
 mod text;
 mod tiles;
 pub(crate) mod types;
+mod unique;
 
 use std::fmt;
 use std::marker::PhantomData;

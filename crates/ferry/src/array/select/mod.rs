@@ -1,4 +1,4 @@
-//! Choosing elements by a mask: filter, partition and unique.
+//! Choosing elements by a mask: filter and partition.
 
 use ferry_runtime::support;
 
@@ -7,9 +7,9 @@ use super::reduce::require_same_len;
 use super::source::{self, Source};
 use super::stored::Stored;
 use super::tiles::{Method, Operator, Shape, index_type, kernel};
-use super::{Array, ArrayElement, Order, Scalar, launch, map};
+use super::{Array, ArrayElement, Scalar, launch, map};
 use crate::library::{File, Programs};
-use crate::{Arg, Device, Program, Queue, Result, ScalarType};
+use crate::{Arg, Device, Program, Queue, Result};
 
 const TILES: File = File { name: "select/tiles.cl", text: include_str!("tiles.cl") };
 const CHUNKS: File = File { name: "select/chunks.cl", text: include_str!("chunks.cl") };
@@ -39,21 +39,6 @@ impl<T: ArrayElement> Array<T> {
     /// order. This waits, to give how many the first are.
     pub fn partition<M: ArrayElement>(&self, mask: &Array<M>) -> Result<(Self, usize)> {
         partition(&self.raw, &mask.raw).map(|(array, count)| (Self::from_raw(array), count))
-    }
-
-    /// Each value once, in rising order. All NaNs count as one value, which comes last.
-    /// This waits, to learn how many values there are.
-    pub fn unique(&self) -> Result<Self> {
-        let (sorted, len) = (self.sorted(Order::Ascending)?, self.len());
-        if len < 2 {
-            return Ok(sorted);
-        }
-        let (earlier, later) = (sorted.view(..len - 1)?, sorted.view(1..)?);
-        let is_new = Stored::uninitialised(self.queue(), ScalarType::U8, len)?;
-        let is_new = Array::<u8>::from_raw(Raw::new(self.queue(), is_new));
-        is_new.view(..1)?.fill(1)?;
-        is_new.view(1..)?.assign(later.not_equal(&earlier) & earlier.equal(&earlier))?;
-        sorted.filter(&is_new)
     }
 }
 

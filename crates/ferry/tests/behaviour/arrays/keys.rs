@@ -25,7 +25,7 @@ pub fn is_form_sampled(device: &Device, form: Form, case: impl Debug, share: u64
     is_sampled(device, (case, form), if form == Form::Portable { 3 * share } else { share })
 }
 
-fn from_bits<T: Sample>(bits: u64) -> T {
+pub fn from_bits<T: Sample>(bits: u64) -> T {
     match T::NUMBER_TYPE {
         ScalarType::F32 => T::of(f32::from_bits(bits as u32)),
         ScalarType::F64 => T::of(f64::from_bits(bits)),

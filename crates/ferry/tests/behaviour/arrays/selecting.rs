@@ -3,6 +3,7 @@
 use ferry::{Array, Device};
 
 use super::helpers::*;
+use super::keys::{assert_same_bits, from_bits};
 use super::tiles::*;
 use crate::harness::for_each_device;
 
@@ -85,4 +86,16 @@ fn unique_values_are_sorted_with_one_nan() {
         }
     }
     for_each_device(|device| for_each_type!(device, check));
+}
+
+/// Some devices take a subnormal for zero when they compute with it.
+#[test]
+fn subnormals_stay_apart_in_unique() {
+    fn check<T: Sample>(device: &Device) {
+        let sign = 1 << (8 * size_of::<T>() - 1);
+        let floats = |bits: &[u64]| bits.iter().map(|&bits| from_bits(bits)).collect::<Vec<T>>();
+        let array = Array::from_slice(device, &floats(&[2, sign, 1, sign | 1, 0, 2])).unwrap();
+        assert_same_bits("unique", &array.unique().unwrap(), &floats(&[sign | 1, sign, 1, 2]));
+    }
+    for_each_device(|device| for_types!([f32 f64] device, check));
 }
