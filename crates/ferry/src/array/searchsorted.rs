@@ -4,8 +4,8 @@ use super::raw::Raw;
 use super::sort::key::{self, Family};
 use super::spread::Spread;
 use super::stored::Stored;
-use super::types::promote;
-use super::{Array, ArrayElement, Order};
+use super::types::{is_float, is_signed, promote, wide};
+use super::{Array, ArrayElement, Order, Scalar};
 use crate::library::{File, Programs};
 use crate::{Arg, Result, ScalarType, args};
 
@@ -34,6 +34,9 @@ fn searchsorted(array: &Raw, values: &Raw, side: Side) -> Result<Raw> {
     static PROGRAMS: Programs<(Family, Spread)> = Programs::new();
     array.check().and(values.check()).and(array.require_same_device(values))?;
     let (device, ty) = (array.device(), promote(array.ty, values.ty));
+    if is_float(ty) && !is_float(array.ty) && !is_float(values.ty) {
+        return across_signs(array, values, side);
+    }
     let stored = |raw: &Raw| if raw.ty == ty { raw.stored() } else { raw.cast(ty)?.stored() };
     let (sorted, values) = (stored(array)?, stored(values)?);
     let places = Stored::uninitialised(&array.queue, ScalarType::I64, values.len)?;
@@ -63,4 +66,16 @@ fn searchsorted(array: &Raw, values: &Raw, side: Side) -> Result<Raw> {
         arguments,
     )?;
     Ok(Raw::new(&array.queue, places))
+}
+
+/// For a `u64` and a signed integer, which only a double would hold both of, and not exactly.
+fn across_signs(array: &Raw, values: &Raw, side: Side) -> Result<Raw> {
+    let values = Array::<Scalar>::from_raw(values.clone()).on(&array.queue)?;
+    let (is_out_of_reach, end) = match is_signed(array.ty) {
+        true => (values.greater(i64::MAX), array.len as i64),
+        false => (values.less(0), 0),
+    };
+    let places = Array::from_raw(searchsorted(array, &values.raw.cast(wide(array.ty))?, side)?);
+    places.assign(is_out_of_reach.select::<i64>(end, &places))?;
+    Ok(places.raw)
 }

@@ -54,6 +54,17 @@ fn searchsorted_compares_different_types_by_value() {
         let sorted = Array::from_slice(device, &[1u8, 2, 200]).unwrap().untyped();
         let values = Array::from_slice(device, &[-1.0f32, 1.5, 300.0]).unwrap().untyped();
         assert_eq!(sorted.searchsorted(&values, Side::Left).unwrap().to_vec().unwrap(), [0, 1, 3]);
+
+        // No type holds both, and doubles cannot tell these apart.
+        let base = 1 << 60;
+        let signed = Array::from_slice(device, &[-1, 0, base, base + 1, i64::MAX]).unwrap();
+        let unsigned = [0, base as u64 + 1, base as u64 + 2, 1 << 63, u64::MAX];
+        let unsigned = Array::from_slice(device, &unsigned).unwrap();
+        let places = |sorted: Array, values: Array| {
+            sorted.searchsorted(&values, Side::Left).unwrap().to_vec().unwrap()
+        };
+        assert_eq!(places(signed.untyped(), unsigned.untyped()), [1, 3, 4, 5, 5]);
+        assert_eq!(places(unsigned.untyped(), signed.untyped()), [0, 0, 1, 1, 3]);
     });
 }
 

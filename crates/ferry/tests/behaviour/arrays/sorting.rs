@@ -1,7 +1,7 @@
 //! Sorts, in every form.
 
 use ferry::array::Order::{self, Ascending, Descending};
-use ferry::{Array, Device, DeviceKind, ScalarType};
+use ferry::{Array, Buffer, Device, DeviceKind, ScalarType};
 use ferry_runtime::support;
 
 use super::helpers::*;
@@ -127,6 +127,24 @@ fn values_follow_their_keys_within_views() {
             check::<f64, i16>(device, form);
             check::<u64, u64>(device, form);
         });
+    });
+}
+
+#[test]
+fn keys_and_values_of_different_sizes_can_share_a_buffer() {
+    let (keys, values) = (data::<u8>(LONG, 6), data::<u16>(LONG, 7));
+    let bytes = |keys: &[u8], values: &[u16]| -> Vec<u8> {
+        let values = values.iter().flat_map(|value| value.to_le_bytes());
+        [9].into_iter().chain(keys.iter().copied()).chain(values).chain([9]).collect()
+    };
+    let positions = stable_order(&keys, Descending);
+    let expected = bytes(&picked(&keys, &positions), &picked(&values, &positions));
+    for_each_device(|device| {
+        let buffer = Buffer::from_slice(device, &bytes(&keys, &values)).unwrap();
+        let part = |range, ty| Array::from_byte_buffer(&buffer.view(range).unwrap(), ty).unwrap();
+        let values = part(1 + LONG..1 + 3 * LONG, ScalarType::U16);
+        part(1..1 + LONG, ScalarType::U8).sort_by_key(&values, Descending).unwrap();
+        assert_same("bytes", &buffer.to_vec().unwrap(), &expected);
     });
 }
 
