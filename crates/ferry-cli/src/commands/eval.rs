@@ -69,8 +69,9 @@ fn formula(args: &Args, queue: &Queue) -> Result<Formula> {
         formula = formula.with(name, operand(name, value, queue, args.options.ty)?);
     }
     if args.assignments.iter().all(|given| is_number(&given.value)) {
-        // Numbers alone give one element.
-        formula = formula.array("ferry_unused", &Array::<u8>::zeros(queue, 1)?);
+        // Numbers alone give one element, and floats among them follow its type.
+        let ty = args.options.ty.unwrap_or(ScalarType::U8);
+        formula = formula.array("ferry_unused", &Array::zeros_of(queue, ty, 1)?);
     }
     Ok(formula)
 }
@@ -90,10 +91,11 @@ fn operand(name: &str, value: &Value, queue: &Queue, ty: Option<ScalarType>) -> 
     let array = match value {
         Value::List(number) if is_number(value) => {
             let host = HostArray::of_list(number, None).map_err(|fault| misuse(&fault))?;
+            let wants_floats = matches!(ty, Some(ScalarType::F32 | ScalarType::F64));
             // Plain numbers, so that they follow the types of the arrays.
             return Ok(match Scalar::from_bytes(host.ty, &host.contents.bytes)? {
-                Scalar::I64(signed) => signed.into(),
-                Scalar::U64(unsigned) => unsigned.into(),
+                Scalar::I64(signed) if !wants_floats => signed.into(),
+                Scalar::U64(unsigned) if !wants_floats => unsigned.into(),
                 float => float.to::<f64>().into(),
             });
         }

@@ -35,13 +35,17 @@ impl HostArray {
         };
         match ty {
             Some(ty) => Ok(Self { ty, contents: decode(ty)? }),
-            None if list.contains(['x', 'X']) => Self::integers(decode),
             None => Self::infer(list, decode),
         }
     }
 
-    /// Doubles come first, since only for them is a comma that may be a decimal one refused.
+    /// Unless a number is hexadecimal, doubles come first, since only for them is a comma that may
+    /// be a decimal one refused.
     fn infer(text: &str, decode: impl Fn(ScalarType) -> Result<Contents>) -> Result<Self> {
+        let is_hexadecimal = |text: &str| text.contains("0x") || text.contains("0X");
+        if lines(text).any(|line| is_hexadecimal(line.text) && line.looks_like_data()) {
+            return Self::integers(decode);
+        }
         let doubles = decode(F64)?;
         let mut rows = lines(text).filter(|line| Some(line.number) > doubles.last_heading_line);
         if rows.any(|row| row.text.contains(|c: char| c == '.' || c.is_ascii_alphabetic())) {

@@ -41,6 +41,7 @@ fn text_is_read_as_integers_if_it_is_written_so() {
     for (text, options, expected) in [
         ("Run 1.5\nheight\r\n9007199254740993\r\n\u{2212}2\r\n", "", "-2 9007199254740993"),
         ("18446744073709551615 1", "", "1 18446744073709551615"),
+        ("id\n0xff\n-0X10\n7", "", "7 -16 255"),
         ("1;2.0", "", "2.0 1.0"),
         ("1e3\nnan", "", "nan 1000.0"),
         ("1,5\n2,5", " --type uint8", "5 2 5 1"),
@@ -52,6 +53,7 @@ fn text_is_read_as_integers_if_it_is_written_so() {
     }
     for (text, cause) in [
         ("1,5\n2,5", "x.csv: line 1: `1,5` may have a decimal comma"),
+        ("Sensor 0x1F\n1,5\n2,5", "x.csv: line 2: `1,5` may have a decimal comma"),
         ("-1\n18446744073709551615", "--type double would round it"),
         ("1\nN/A", "x.csv: line 2"),
     ] {
@@ -82,6 +84,10 @@ fn expressions_take_arrays_and_numbers() {
     for (line, expected) in [
         ("-x/2 x=1,2,3", "0 -1 -1"),
         ("x/2 x=1,2,3 --type double", "0.5 1.0 1.5"),
+        ("x/n x=1,2 n=4 --type float", "0.25 0.5"),
+        ("x*(1/n) x=1,2 n=4 --type double", "0.25 0.5"),
+        ("n/3 n=1 --type float", "0.33333334"),
+        ("x<n x=1,200 n=300 --type uchar", "1 1"),
         ("a*x+y a=0.1 x=1,2 y=zeros:2", "0.1 0.2"),
         ("sqrt(x) x=4,2", "2.0 1.4142135"),
         ("sqrt(x) x=4,2.0", "2.0 1.4142135623730951"),
