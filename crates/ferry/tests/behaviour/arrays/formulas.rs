@@ -75,8 +75,7 @@ fn errors_point_into_the_text() {
     for_each_device(|device| {
         let x = Array::<f32>::zeros(device, 2).unwrap();
         let apply = |text: &str| Formula::new(text).array("x", &x).apply();
-        assert_eq!(apply("x + yy").unwrap_err().kind(), ErrorKind::Compile);
-        assert_refused(apply("x + yy"), "expression:1:5");
+        assert_refused_as(apply("x + yy"), ErrorKind::Compile, "expression:1:5");
         assert_refused(apply("x; } kernel void k() { 0"), "the end of the expression");
         assert_refused(apply("*(global float *)8"), "cannot use memory");
         assert_refused(apply(&"(".repeat(100_000)), "limit");

@@ -3,11 +3,11 @@
 use std::fmt::Debug;
 
 use ferry::array::Number;
-use ferry::{Backend, Device, DeviceKind, Scalar, ScalarType};
+use ferry::{Array, Device, DeviceKind, ErrorKind, Scalar, ScalarType};
 pub use ferry_runtime::support::Form;
 use ferry_runtime::support::{self, forcing};
 
-use crate::harness::seed;
+pub use crate::harness::{Random, assert_refused, assert_refused_as, is_sampled};
 
 pub trait Sample: Number + PartialOrd + Default {
     const IS_FLOAT: bool;
@@ -69,34 +69,19 @@ macro_rules! for_types {
 
 pub(crate) use {for_each_type, for_types};
 
+/// Where the device lacks the type, this checks that an array of it is refused.
 pub fn has_type<T: Number>(device: &Device) -> bool {
-    match T::NUMBER_TYPE {
+    let has_it = match T::NUMBER_TYPE {
         ScalarType::F64 => device.has_doubles(),
         ScalarType::I64 | ScalarType::U64 => device.has_longs(),
         _ => true,
+    };
+    if !has_it {
+        let name = T::NUMBER_TYPE.name();
+        println!("  it lacks {name}");
+        assert_refused_as(Array::<T>::zeros(device, 1), ErrorKind::Unsupported, name);
     }
-}
-
-/// Whether it is PoCL, lavapipe or their like, which take a second or so for each program.
-pub fn compiles_slowly(device: &Device) -> bool {
-    device.kind() == DeviceKind::Cpu && device.backend() != Backend::Cpu
-}
-
-/// Whether to run a case: always, except that a device that compiles slowly gets a seeded sample of
-/// one in `share`.
-pub fn is_sampled(device: &Device, case: impl Debug, share: u64) -> bool {
-    !compiles_slowly(device) || is_in_sample(case, share)
-}
-
-/// Whether a case is in this seed's sample of one in `share`.
-pub fn is_in_sample(case: impl Debug, share: u64) -> bool {
-    let case = format!("{case:?}");
-    let mixed = case.bytes().fold(0, |state, byte| Random::new(state ^ u64::from(byte)).next());
-    let is_run = mixed.is_multiple_of(share);
-    if !is_run {
-        println!("  not in this seed's sample: {case}");
-    }
-    is_run
+    has_it
 }
 
 /// Runs `test` with each form forced that the device can run.
@@ -116,26 +101,6 @@ pub fn lengths_around(tiles: &[usize]) -> Vec<usize> {
     lengths.sort_unstable();
     lengths.dedup();
     lengths
-}
-
-/// SplitMix64, started from a test's own seed and `FERRY_TEST_SEED`.
-pub struct Random(u64);
-
-impl Random {
-    pub fn new(own_seed: u64) -> Self {
-        Self(own_seed ^ seed().rotate_left(32))
-    }
-
-    pub fn next(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9E37_79B9_7F4A_7C15);
-        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
-        mixed ^ mixed >> 31
-    }
-
-    pub fn below(&mut self, end: usize) -> usize {
-        (self.next() % end as u64) as usize
-    }
 }
 
 /// Integers of every value, or floats that are multiples of 1/64 between -512 and 512.
@@ -166,10 +131,4 @@ pub fn assert_same<T: Sample>(what: impl Debug, actual: &[T], expected: &[T]) {
         let (len, actual, expected) = (actual.len(), actual[i], expected[i]);
         panic!("{what:?}: element {i} of {len} {ty} is {actual:?}, not {expected:?}");
     }
-}
-
-#[track_caller]
-pub fn assert_refused<T: Debug>(result: ferry::Result<T>, words: &str) {
-    let message = result.unwrap_err().to_string();
-    assert!(message.contains(words), "`{words}` is not in: {message}");
 }

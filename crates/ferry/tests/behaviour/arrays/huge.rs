@@ -1,6 +1,11 @@
-//! Reductions, scans and filters of arrays that only a large device holds.
+//! Arrays that only a large device holds.
 
+use std::fmt::Debug;
+
+use ferry::array::Order::{Ascending, Descending};
+use ferry::array::Side;
 use ferry::{Array, Device, ErrorKind};
+use ferry_runtime::support;
 
 use super::helpers::*;
 use crate::harness::for_each_device;
@@ -9,14 +14,12 @@ const LEN: usize = (1 << 32) + 12_345;
 const PLACES: [usize; 6] = [0, 1 << 31, (1 << 32) - 1, 1 << 32, (1 << 32) + 8193, LEN - 1];
 
 /// Gives the array, or else checks that the device's limit is the reason.
-fn within_limit<T>(device: &Device, bytes: usize, made: ferry::Result<T>) -> Option<T> {
+fn within_limit<T: Debug>(device: &Device, bytes: usize, made: ferry::Result<T>) -> Option<T> {
     if bytes as u64 <= device.max_buffer_bytes() {
         return Some(made.unwrap());
     }
-    let error = made.err().unwrap();
-    assert_eq!(error.kind(), ErrorKind::OutOfMemory);
-    assert!(error.to_string().contains(&device.max_buffer_bytes().to_string()), "{error}");
-    println!("  refused: {error}");
+    assert_refused_as(made, ErrorKind::OutOfMemory, &device.max_buffer_bytes().to_string());
+    println!("  {bytes} bytes are refused");
     None
 }
 
@@ -71,13 +74,80 @@ fn a_billion_float_ones_add_up() {
 }
 
 #[test]
-fn float_ones_add_up_past_2_to_the_24() {
-    const COUNT: usize = (1 << 24) + (1 << 20);
+#[ignore = "needs 13 GiB of device memory"]
+fn more_than_2_to_the_32_elements_are_computed_and_moved() {
+    let assert_each = |array: &Array<u8>, expected: &dyn Fn(usize) -> u8| {
+        assert_eq!(PLACES.map(|i| array.get(i).unwrap()), PLACES.map(expected));
+    };
     for_each_device(|device| {
-        let ones = Array::full(device, COUNT, 1f32).unwrap();
-        for_each_form(device, |_| {
-            assert_eq!(ones.sum().unwrap(), COUNT as f32);
-            assert_eq!(ones.inclusive_scan().unwrap().get(COUNT - 1).unwrap(), COUNT as f32);
-        });
+        // Random bytes, unlike a count, differ from those 2^32 places earlier.
+        let Some(x) = within_limit(device, LEN, Array::<u8>::random(device, LEN, 1)) else {
+            return;
+        };
+        let ends = [0, 1 << 32].map(|start| x.view(start..start + 16).unwrap().to_vec().unwrap());
+        assert_ne!(ends[0], ends[1]);
+        let y = &x ^ Array::iota(device, LEN, 0, 3).unwrap();
+        let value = |i: usize| x.get(i).unwrap() ^ (3 * i) as u8;
+        assert_each(&y, &value);
+        y.reverse().unwrap();
+        assert_each(&y, &|i| value(LEN - 1 - i));
+        y.assign(&x).unwrap();
+        y.rotate(4099).unwrap();
+        assert_each(&y, &|i| x.get((i + LEN - 4099) % LEN).unwrap());
+    });
+}
+
+/// Each value occurs as often as before, which a sorted array shows through `searchsorted`.
+#[test]
+#[ignore = "needs 40 GiB of device memory"]
+fn more_than_2_to_the_32_keys_sort() {
+    for_each_device(|device| {
+        for form in [support::form(device), Form::Portable] {
+            let made = Array::<u32>::random(device, LEN, 6);
+            let Some(array) = within_limit(device, 4 * LEN, made) else { return };
+            let digest =
+                |array: &Array<u32>| (array.sum().unwrap(), (array * array).sum().unwrap());
+            let edges: Vec<u32> = (0..1000).map(|i| i * 4_000_000).chain([u32::MAX]).collect();
+            let (before, counts) = (digest(&array), array.histogram_with_edges(&edges).unwrap());
+            support::forcing(form, || array.sort(Ascending)).unwrap();
+
+            assert_eq!(digest(&array), before);
+            let (earlier, later) = (array.view(0..LEN - 1).unwrap(), array.view(1..LEN).unwrap());
+            assert_eq!(earlier.greater(&later).count().unwrap(), 0);
+            let lows = Array::from_slice(device, &edges[..1000]).unwrap();
+            let starts = array.searchsorted(&lows, Side::Left).unwrap();
+            assert_eq!(
+                starts.to_vec().unwrap(),
+                counts.exclusive_scan().unwrap().to_vec().unwrap()
+            );
+
+            let ends = Array::from_slice(device, &[0, LEN as i64 - 1]).unwrap();
+            let extremes = array.gather(&ends).unwrap().to_vec().unwrap();
+            assert_eq!(extremes, [array.min().unwrap(), array.max().unwrap()]);
+            array.swap_pairs(&ends.view(0..1).unwrap(), &ends.view(1..2).unwrap()).unwrap();
+            assert_eq!([array.get(LEN - 1).unwrap(), array.get(0).unwrap()], *extremes);
+            array.scatter(&ends, 7).unwrap();
+            assert_eq!(array.get(LEN - 1).unwrap(), 7);
+        }
+    });
+}
+
+#[test]
+#[ignore = "needs 40 GiB of device memory"]
+fn positions_and_counts_pass_2_to_the_32() {
+    for_each_device(|device| {
+        let Some(array) = within_limit(device, LEN, Array::<u8>::zeros(device, LEN)) else {
+            return;
+        };
+        array.set(5, 1).unwrap();
+        let counts = array.histogram_with_edges(&[0, 1, 2]).unwrap();
+        assert_eq!(counts.to_vec().unwrap(), [LEN as i64 - 1, 1]);
+        let Some(positions) = within_limit(device, 8 * LEN, array.argsort(Descending)) else {
+            return;
+        };
+        assert_eq!(positions.view(0..7).unwrap().to_vec().unwrap(), [5, 0, 1, 2, 3, 4, 6]);
+        let (earlier, later) =
+            (positions.view(6..LEN - 1).unwrap(), positions.view(7..LEN).unwrap());
+        assert!((&later - &earlier).equal(1).all().unwrap());
     });
 }

@@ -7,7 +7,6 @@ pub mod helpers;
 mod huge;
 mod indexed;
 mod keys;
-mod large;
 mod making;
 mod moving;
 mod operations;

@@ -196,7 +196,8 @@ fn bad_reductions_are_refused() {
         assert_refused((&three + &empty).sum(), "one array has 3 elements and another has 0");
         assert_refused(empty.reduce_with("a + c", 0), "`c`");
         assert_refused(three.untyped().reduce_with("a + b", Scalar::I32(300)), "cannot hold");
-        assert!(three.reduce_with("a; } kernel void other() { return b", 0).is_err());
+        let breaks_out = "a; } kernel void other() { return b";
+        assert_refused(three.reduce_with(breaks_out, 0), "the end of the expression");
     });
 }
 
@@ -221,5 +222,17 @@ fn a_cancelled_reduction_harms_no_later_one() {
                 assert_eq!(pending.progress(), 1.0);
             }
         }
+    });
+}
+
+#[test]
+fn float_ones_add_up_past_2_to_the_24() {
+    const COUNT: usize = (1 << 24) + (1 << 20);
+    for_each_device(|device| {
+        let ones = Array::full(device, COUNT, 1f32).unwrap();
+        for_each_form(device, |_| {
+            assert_eq!(ones.sum().unwrap(), COUNT as f32);
+            assert_eq!(ones.inclusive_scan().unwrap().get(COUNT - 1).unwrap(), COUNT as f32);
+        });
     });
 }

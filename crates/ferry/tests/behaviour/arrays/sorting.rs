@@ -2,7 +2,6 @@
 
 use ferry::array::Order::{self, Ascending, Descending};
 use ferry::{Array, Buffer, Device, DeviceKind, ScalarType};
-use ferry_runtime::support;
 
 use super::helpers::*;
 use super::keys::*;
@@ -23,7 +22,7 @@ fn check_argsort<T: Sample>(
     order: Order,
     to: &[usize],
 ) {
-    if keys.device().has_longs() {
+    if has_type::<i64>(keys.device()) {
         let expected: Vec<_> = to.iter().map(|&position| position as i64).collect();
         assert_same_bits(what, &keys.argsort(order).unwrap(), &expected);
     }
@@ -180,47 +179,4 @@ fn sorting_respects_expressions_and_shared_memory() {
         array.untyped().sort_by_key(&array, Ascending).unwrap();
         assert_eq!(array.to_vec().unwrap(), [1, 2, 3, 10, 20, 30]);
     });
-}
-
-/// Each value occurs as often as before, which a sorted array shows through `searchsorted`.
-#[test]
-#[ignore = "needs 40 GiB of device memory"]
-fn more_than_2_to_the_32_keys_sort() {
-    let (device, len) = (&Device::preferred().unwrap(), (1 << 32) + 12_345);
-    for form in [support::form(device), Form::Portable] {
-        let array = Array::<u32>::random(device, len, 6).unwrap();
-        let digest = |array: &Array<u32>| (array.sum().unwrap(), (array * array).sum().unwrap());
-        let edges: Vec<u32> = (0..1000).map(|i| i * 4_000_000).chain([u32::MAX]).collect();
-        let (before, counts) = (digest(&array), array.histogram_with_edges(&edges).unwrap());
-        support::forcing(form, || array.sort(Ascending)).unwrap();
-
-        assert_eq!(digest(&array), before);
-        let (earlier, later) = (array.view(0..len - 1).unwrap(), array.view(1..len).unwrap());
-        assert_eq!(earlier.greater(&later).count().unwrap(), 0);
-        let lows = Array::from_slice(device, &edges[..1000]).unwrap();
-        let starts = array.searchsorted(&lows, ferry::array::Side::Left).unwrap();
-        assert_eq!(starts.to_vec().unwrap(), counts.exclusive_scan().unwrap().to_vec().unwrap());
-
-        let ends = Array::from_slice(device, &[0, len as i64 - 1]).unwrap();
-        let extremes = array.gather(&ends).unwrap().to_vec().unwrap();
-        assert_eq!(extremes, [array.min().unwrap(), array.max().unwrap()]);
-        array.swap_pairs(&ends.view(0..1).unwrap(), &ends.view(1..2).unwrap()).unwrap();
-        assert_eq!([array.get(len - 1).unwrap(), array.get(0).unwrap()], *extremes);
-        array.scatter(&ends, 7).unwrap();
-        assert_eq!(array.get(len - 1).unwrap(), 7);
-    }
-}
-
-#[test]
-#[ignore = "needs 40 GiB of device memory"]
-fn positions_and_counts_pass_2_to_the_32() {
-    let (device, len) = (&Device::preferred().unwrap(), (1 << 32) + 12_345);
-    let array = Array::zeros_of(device, ScalarType::U8, len).unwrap().typed::<u8>().unwrap();
-    array.set(5, 1).unwrap();
-    let counts = array.histogram_with_edges(&[0, 1, 2]).unwrap();
-    assert_eq!(counts.to_vec().unwrap(), [len as i64 - 1, 1]);
-    let positions = array.argsort(Descending).unwrap();
-    assert_eq!(positions.view(0..7).unwrap().to_vec().unwrap(), [5, 0, 1, 2, 3, 4, 6]);
-    let (earlier, later) = (positions.view(6..len - 1).unwrap(), positions.view(7..len).unwrap());
-    assert!((&later - &earlier).equal(1).all().unwrap());
 }

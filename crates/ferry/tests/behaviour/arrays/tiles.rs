@@ -5,6 +5,7 @@ use std::fmt::Debug;
 use ferry::{Array, Backend, Device, Scalar};
 
 use super::helpers::*;
+use crate::harness::is_in_sample;
 
 /// Associative for every type, and not commutative.
 pub const LAST_NOT_ZERO: &str = "b != 0 ? b : a";

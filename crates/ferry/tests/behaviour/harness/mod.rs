@@ -6,10 +6,16 @@ mod files;
 mod numbers;
 #[cfg(feature = "cuda")]
 pub mod nvrtc;
+mod random;
+mod refusals;
+mod sampling;
 
 pub use devices::{for_each_device, is_type_chosen};
 use ferry::{Backend, BuildOptions, Device, ErrorKind, Program, Source};
 pub use files::{KernelFile, Need};
+pub use random::Random;
+pub use refusals::{assert_refused, assert_refused_as};
+pub use sampling::{compiles_slowly, is_in_sample, is_sampled, sample};
 
 /// What property tests start from: `FERRY_TEST_SEED` tries other cases than the usual ones.
 pub fn seed() -> u64 {

@@ -3,8 +3,8 @@
 use ferry::Device;
 use ferry::linalg::Layout::{ColumnMajor, RowMajor};
 
-use super::for_each_real;
 use super::host::{Host, LAYOUTS, Real, assert_inverts, assert_solves};
+use crate::arrays::helpers::for_types;
 use crate::harness::for_each_device;
 
 #[track_caller]
@@ -30,7 +30,7 @@ fn inverses_invert_and_the_condition_is_near_the_true_one() {
             assert!((1.0 / 3.0..1.05).contains(&share), "n = {n}: {share}");
         }
     }
-    for_each_device(|device| for_each_real!(device, test));
+    for_each_device(|device| for_types!([f32 f64] device, test));
 }
 
 #[test]
@@ -53,7 +53,7 @@ fn a_nearly_singular_matrix_gives_a_warning() {
             assert!(warning.to_string().contains("nearly singular"));
         }
     }
-    for_each_device(|device| for_each_real!(device, test));
+    for_each_device(|device| for_types!([f32 f64] device, test));
 }
 
 #[test]
@@ -70,7 +70,7 @@ fn the_scale_of_a_matrix_does_not_matter() {
             assert_near(solution.condition, expected, 1e-4);
         }
     }
-    for_each_device(|device| for_each_real!(device, test));
+    for_each_device(|device| for_types!([f32 f64] device, test));
 }
 
 #[test]
@@ -98,7 +98,7 @@ fn determinants_have_their_sign_and_do_not_overflow_on_the_way() {
         assert_eq!(singular.determinant().unwrap(), 0.0);
         assert_eq!(singular.log_determinant().unwrap(), (0.0, f64::NEG_INFINITY));
     }
-    for_each_device(|device| for_each_real!(device, test));
+    for_each_device(|device| for_types!([f32 f64] device, test));
 }
 
 #[test]
@@ -110,7 +110,7 @@ fn the_residual_is_that_of_the_worst_column() {
         assert_eq!(a.residual(&x, &b(-15.0)).unwrap(), 0.0);
         assert_near(a.residual(&x, &b(-13.0)).unwrap(), 2.0 / (8.0 * 4.0), 1e-14);
     }
-    for_each_device(|device| for_each_real!(device, test));
+    for_each_device(|device| for_types!([f32 f64] device, test));
 }
 
 #[test]

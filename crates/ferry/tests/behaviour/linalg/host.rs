@@ -3,7 +3,8 @@
 use ferry::linalg::{Layout, Lu, MatrixElement};
 use ferry::{Device, Matrix};
 
-use crate::arrays::helpers::{Random, Sample};
+use crate::arrays::helpers::Sample;
+use crate::harness::Random;
 
 pub const LAYOUTS: [Layout; 2] = [Layout::RowMajor, Layout::ColumnMajor];
 

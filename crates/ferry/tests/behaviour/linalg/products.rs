@@ -1,12 +1,11 @@
 //! Products of small whole numbers, which are exact in any order of summing.
 
 use ferry::linalg::Layout;
-use ferry::{Array, Device, DeviceKind, Matrix, ScalarType};
+use ferry::{Array, Device, DeviceKind, ErrorKind, Matrix, ScalarType};
 
-use super::for_each_real;
 use super::host::{Host, LAYOUTS, Real};
-use crate::arrays::helpers::{Form, compiles_slowly, for_each_form};
-use crate::harness::for_each_device;
+use crate::arrays::helpers::{Form, for_each_form, for_types};
+use crate::harness::{assert_refused, assert_refused_as, compiles_slowly, for_each_device};
 
 fn whole_numbers(rows: usize, columns: usize, seed: u64) -> Host {
     Host::random(rows, columns, seed).map(|_, _, x| (x * 8.0).round())
@@ -37,7 +36,7 @@ fn any_shapes_multiply_in_any_orders() {
         for_each_form(device, |form| {
             for shape in [&empty[..], &thin, &around_tiles].concat() {
                 if form == Form::Chunks || !compiles_slowly(device) {
-                    for_each_real!(device, check, shape, &all_layouts());
+                    for_types!([f32 f64] device, check, shape, &all_layouts());
                 } else if shape[1] > 9 && shape[0] > 60 && shape[2] > 1 {
                     // A sample, since each pair of orders is a program to build.
                     check::<f32>(device, shape, &[[Layout::ColumnMajor; 2]]);
@@ -55,10 +54,11 @@ fn the_largest_tiles_multiply() {
         let side = 128 * (2 * units).isqrt() + 132;
         let layouts = if device.kind() == DeviceKind::Gpu { 4 } else { 1 };
         for_each_form(device, |form| {
-            if form == Form::Chunks || !compiles_slowly(device) {
-                for shape in [[side, 20, side], [side + 1, 19, side - 1]] {
-                    for_each_real!(device, check, shape, &all_layouts()[..layouts]);
-                }
+            if form != Form::Chunks && compiles_slowly(device) {
+                return println!("  left out: these tiles take this driver too long to build");
+            }
+            for shape in [[side, 20, side], [side + 1, 19, side - 1]] {
+                for_types!([f32 f64] device, check, shape, &all_layouts()[..layouts]);
             }
         });
     });
@@ -109,15 +109,12 @@ fn types_known_at_run_time_widen() {
 
         let b = Matrix::column(&Array::from_slice(device, &[16_777_217, 2]).unwrap().untyped());
         if !device.has_doubles() {
-            let error = b.unwrap_err();
-            assert_eq!(error.kind(), ferry::ErrorKind::Unsupported);
-            return assert!(error.to_string().contains("double"), "{error}");
+            return assert_refused_as(b, ErrorKind::Unsupported, "double");
         }
         let b = b.unwrap();
         let doubles = |matrix: Matrix| matrix.array().typed::<f64>().unwrap().to_vec().unwrap();
         assert_eq!(doubles(a.matmul(&b).unwrap()), [33_554_434.0, 8.0]);
         assert_eq!(doubles(a.solve(&b).unwrap().x), [8_388_608.5, 0.5]);
-        let error = a.lu().unwrap().solve(&b).unwrap_err().to_string();
-        assert!(error.contains("the factors are floats"), "{error}");
+        assert_refused(a.lu().unwrap().solve(&b), "the factors are floats");
     });
 }

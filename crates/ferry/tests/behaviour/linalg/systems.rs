@@ -5,10 +5,9 @@ use std::time::Duration;
 use ferry::linalg::Layout;
 use ferry::{Array, Device, DeviceKind, ErrorKind, Matrix, Queue};
 
-use super::for_each_real;
 use super::host::{Host, LAYOUTS, Real, THRESHOLD, assert_factors, assert_solves};
-use crate::arrays::helpers::{Form, compiles_slowly, for_each_form, lengths_around};
-use crate::harness::for_each_device;
+use crate::arrays::helpers::{Form, for_each_form, for_types, lengths_around};
+use crate::harness::{compiles_slowly, for_each_device};
 
 /// The host's check of the factors takes cubic time.
 const LARGEST_MULTIPLIED_OUT: usize = 130;
@@ -64,7 +63,7 @@ fn check_sizes<T: Real>(device: &Device, sizes: &[usize]) {
 #[test]
 fn residuals_are_small_at_every_boundary() {
     let sizes = lengths_around(&[4, 8, 32, 64, 96, 128, 256]);
-    for_each_device(|device| for_each_real!(device, check_sizes, &sizes));
+    for_each_device(|device| for_types!([f32 f64] device, check_sizes, &sizes));
 }
 
 #[test]
@@ -73,13 +72,13 @@ fn every_form_solves() {
         for_each_form(device, |form| match (form, device.kind()) {
             (Form::Chunks, _) => check_sizes::<f32>(device, &[200]),
             (_, DeviceKind::Gpu) => {
-                for_each_real!(device, check_sizes, &lengths_around(&[8, 128, 512]));
+                for_types!([f32 f64] device, check_sizes, &lengths_around(&[8, 128, 512]));
             }
             // A sample, since each program takes seconds to build there.
             _ if compiles_slowly(device) => {
                 check::<f32>(device, "random", &random(133, 1), [Layout::ColumnMajor; 2], 3);
             }
-            _ => for_each_real!(device, check_sizes, &[1, 9, 132]),
+            _ => for_types!([f32 f64] device, check_sizes, &[1, 9, 132]),
         });
     });
 }
@@ -98,8 +97,8 @@ fn tall_panels_solve() {
     }
     for_each_device(|device| {
         for_each_form(device, |_| {
-            for_each_real!(device, check, "random", &random(1025, 1), LAYOUTS, 2);
-            for_each_real!(device, check_one, 4099);
+            for_types!([f32 f64] device, check, "random", &random(1025, 1), LAYOUTS, 2);
+            for_types!([f32 f64] device, check_one, 4099);
             check_one::<f32>(device, 16_516);
             check_one::<f64>(device, 8324);
         });
@@ -123,7 +122,7 @@ fn pivots_come_from_anywhere() {
             assert_eq!(Host::of(lu.factors()), Host::identity(n), "{name}");
         }
     }
-    for_each_device(|device| for_each_real!(device, test));
+    for_each_device(|device| for_types!([f32 f64] device, test));
 }
 
 #[test]

@@ -1,27 +1,10 @@
 //! Wrong scores, spaces and arguments, and devices that cannot do the work.
 
 use ferry::search::{self, Goal, Score, Space};
-use ferry::{Backend, DeviceKind, ErrorKind, Result, Scalar, ScalarType, Source};
+use ferry::{Backend, DeviceKind, ErrorKind, Scalar, Source};
 
-use super::{LARGE, all_devices, one_device, refusal, run, sample, search};
-use crate::harness::for_each_device;
-
-#[track_caller]
-fn assert_refused<T: std::fmt::Debug>(result: Result<T>, kind: ErrorKind, cause: &str) {
-    let error = result.unwrap_err();
-    assert!(error.kind() == kind && error.to_string().contains(cause), "{error:?}");
-}
-
-#[test]
-fn a_score_tells_its_types() {
-    let score = Score::build(
-        "typedef double T; T score(const uint d[3], constant int2 *t, float x) { return x; }",
-    )
-    .unwrap();
-    let parameters: Vec<_> = score.parameters().iter().map(ToString::to_string).collect();
-    assert_eq!(parameters, ["int2 *t", "float x"]);
-    assert!(score.takes_digits() && score.result_type() == ScalarType::F64);
-}
+use super::{LARGE, all_devices, on, one_device, refusal, run, sample, search};
+use crate::harness::{assert_refused_as, for_each_device};
 
 #[test]
 fn a_wrong_score_gets_a_plain_message_at_its_line() {
@@ -51,7 +34,7 @@ fn a_wrong_score_gets_a_plain_message_at_its_line() {
         ("int score(ulong i) { barrier(CLK_LOCAL_MEM_FENCE); return 1; }", "barriers"),
     ];
     for (text, cause) in cases {
-        assert_refused(Score::build(Source::new("mine.cl", text)), ErrorKind::Compile, cause);
+        assert_refused_as(Score::build(Source::new("mine.cl", text)), ErrorKind::Compile, cause);
     }
 }
 
@@ -68,7 +51,7 @@ fn a_space_past_the_limits_is_refused() {
         (Space::uniform(1, usize::MAX), "from 1 to 256 digits"),
     ];
     for (space, cause) in spaces {
-        assert_refused(space, ErrorKind::InvalidArgument, cause);
+        assert_refused_as(space, ErrorKind::InvalidArgument, cause);
     }
     assert_eq!(Space::uniform(2, 64).unwrap().points(), 1 << 64);
 }
@@ -95,7 +78,11 @@ fn wrong_arguments_and_options_are_refused_before_the_start() {
         (Ok(new(Space::uniform(2, 2), Goal::Max)), "takes an index, but the space has digits"),
     ];
     for (search, cause) in cases {
-        assert_refused(search.and_then(|search| search.start()), ErrorKind::InvalidArgument, cause);
+        assert_refused_as(
+            search.and_then(|search| search.start()),
+            ErrorKind::InvalidArgument,
+            cause,
+        );
     }
 }
 
@@ -109,11 +96,11 @@ fn a_fault_is_an_error_that_names_its_line_and_its_first_point() {
         "kernel.cl:3: `score` of index 1500000 tried to read index 1500 of buffer `table`";
     for_each_device(|device| {
         for goal in sample(device, 3, [Goal::Max, Goal::Sum, Goal::First]) {
-            assert_refused(Err::<(), _>(refusal(device, faulty(goal))), ErrorKind::Fault, message);
+            assert_refused_as(on(device, faulty(goal)).run(), ErrorKind::Fault, message);
         }
     });
     let devices = [one_device(), one_device()];
-    assert_refused(faulty(Goal::Max).devices(&devices).run(), ErrorKind::Fault, message);
+    assert_refused_as(faulty(Goal::Max).devices(&devices).run(), ErrorKind::Fault, message);
 }
 
 #[test]
@@ -148,7 +135,7 @@ fn a_device_that_cannot_run_the_score_leaves_it_to_the_others() {
     let (able, unable): (Vec<_>, Vec<_>) =
         devices.iter().cloned().partition(|d| d.backend() == Backend::Cpu);
     if !unable.is_empty() {
-        assert_refused(
+        assert_refused_as(
             too_large.clone().devices(&unable).run(),
             ErrorKind::Unsupported,
             unable[0].id(),
@@ -179,7 +166,7 @@ fn all_is_each_physical_device_once() {
     }
     let processor = all.iter().find(|device| device.kind() == DeviceKind::Cpu);
     assert!(!cfg!(feature = "cpu") || processor.unwrap().id() == "cpu");
-    assert_refused(search::devices("cuda:99,cpu"), ErrorKind::NoDevice, "cuda:99");
+    assert_refused_as(search::devices("cuda:99,cpu"), ErrorKind::NoDevice, "cuda:99");
 }
 
 #[test]
@@ -197,14 +184,5 @@ fn a_table_that_is_one_element_short_of_what_the_digits_reach_keeps_its_check() 
     for_each_device(|device| {
         let error = refusal(device, with(30));
         assert!(error.to_string().contains("[0, 4, 6] tried to read index 30"), "{error}");
-    });
-}
-
-#[test]
-fn a_score_with_much_private_memory_runs() {
-    let source = "int score(ulong i) { volatile int t[2500]; t[i] = i; return t[i]; }";
-    let sum = search(source, Space::range(0..1000), Goal::Sum);
-    for_each_device(|device| {
-        assert_eq!(run(device, sum.clone()).value, Some(Scalar::I64(499_500)))
     });
 }

@@ -4,13 +4,15 @@ mod answers;
 mod checkpoints;
 mod control;
 mod mistakes;
+mod scores;
+mod spaces;
 mod splitter;
 mod sums;
 
 use ferry::search::{Goal, Outcome, Score, Search, Space};
-use ferry::{Backend, Device, DeviceKind, Error, Scalar};
+use ferry::{Backend, Device, Error, Scalar};
 
-use crate::harness::for_each_device;
+use crate::harness::{for_each_device, sample};
 
 /// A space of this size is scored in rows.
 const LARGE: u64 = 1 << 20;
@@ -58,19 +60,4 @@ fn all_devices() -> Vec<Device> {
 fn one_device() -> Device {
     let devices = all_devices();
     devices.iter().find(|device| device.backend() == Backend::Cpu).unwrap_or(&devices[0]).clone()
-}
-
-/// All the cases on `cpu` and real GPUs. PoCL and lavapipe compile slowly, and get a seeded sample
-/// of one case in `one_in`.
-fn sample<T>(
-    device: &Device,
-    one_in: usize,
-    cases: impl IntoIterator<Item = T>,
-) -> impl Iterator<Item = T> {
-    let is_slow = device.kind() == DeviceKind::Cpu && device.backend() != Backend::Cpu;
-    let step = if is_slow { one_in } else { 1 };
-    cases
-        .into_iter()
-        .skip((crate::harness::seed() as usize + device.backend() as usize) % step)
-        .step_by(step)
 }

@@ -4,6 +4,7 @@ use ferry::search::{Goal, Space};
 use ferry::{Device, ErrorKind, Scalar};
 
 use super::{LARGE, Typed, all_devices, mix32, one_device, refusal, run, sample, search};
+use crate::arrays::helpers::has_type;
 use crate::harness::for_each_device;
 
 #[test]
@@ -51,7 +52,7 @@ fn only_the_final_sum_can_overflow() {
 }
 
 fn float_types(device: &Device) -> impl Iterator<Item = &'static str> {
-    ["float", "double"].into_iter().take(if device.has_doubles() { 2 } else { 1 })
+    ["float"].into_iter().chain(has_type::<f64>(device).then_some("double"))
 }
 
 #[test]
