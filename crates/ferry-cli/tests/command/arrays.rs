@@ -68,8 +68,7 @@ fn results_keep_their_type_in_files() {
     scene.write_npy("x.npy", &[2], &[3.0f32, 5.0]);
     scene.write_npy("y.npy", &[2], &[4.0f32, 12.0]);
     assert_eq!(scene.prints("eval a*sqrt(x*x+y*y) x=x.npy y=y.npy a=0.5 -o x.npy"), "");
-    let written = npyz::NpyFile::new(&*scene.read("x.npy")).unwrap().into_vec::<f32>().unwrap();
-    assert_eq!(written, [2.5, 6.5]);
+    assert_eq!(scene.read_npy("x.npy"), (vec![2], vec![2.5, 6.5f32]));
 
     scene.write("x.bin", [1, 0, 2, 0]);
     scene.prints("array reverse x.bin --type short -o x.bin");

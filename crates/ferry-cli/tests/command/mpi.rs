@@ -2,8 +2,8 @@
 
 use std::process::{Command, Stdio};
 
-use crate::scene::{Scene, stderr};
-use crate::search::stopping::{ENDLESS, checked_progress, signal, until_past};
+use crate::checkpoints::{ENDLESS, checked_progress, until_past};
+use crate::scene::{Scene, signal, stderr};
 use crate::search::{SLOW, parse};
 
 const OPTIONS: &str = "--allow-run-as-root --oversubscribe --bind-to none --timeout 300 \

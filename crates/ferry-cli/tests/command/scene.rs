@@ -40,6 +40,13 @@ impl Scene {
         fs::read(self.0.path().join(name)).unwrap()
     }
 
+    /// The shape and the elements.
+    pub fn read_npy<T: npyz::Deserialize>(&self, name: &str) -> (Vec<u64>, Vec<T>) {
+        let bytes = self.read(name);
+        let file = npyz::NpyFile::new(&bytes[..]).unwrap();
+        (file.shape().to_vec(), file.into_vec().unwrap())
+    }
+
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_ferry"));
         command.args(line.split(' ')).current_dir(self.0.path());
@@ -65,4 +72,12 @@ impl Scene {
 
 pub fn stderr(output: &Output) -> String {
     String::from_utf8_lossy(&output.stderr).into_owned()
+}
+
+/// Sends a signal such as `INT`, and waits for the exit status.
+#[cfg(unix)]
+pub fn signal(child: &mut std::process::Child, name: &str) -> Option<i32> {
+    let kill = format!("kill -{name} {}", child.id());
+    assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    child.wait().unwrap().code()
 }

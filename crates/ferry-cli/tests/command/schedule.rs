@@ -6,6 +6,7 @@ use crate::scene::{Scene, stderr};
 
 const COUNT: &str =
     "kernel void count(global uint *x) { if (get_global_id(0) < 5) atomic_inc(x); }";
+const NEVER_ENDS: &str = "kernel void k(volatile global uint *x) { while (*x == 0) {} }";
 /// It would take years, in groups that are each short.
 const ENDLESS: &str = "run k.cl x=0 --global 1000000000000000000 --out x=out/x.txt";
 
@@ -49,15 +50,27 @@ fn wrong_values_are_usage_errors() {
 
 #[test]
 fn a_time_out_exits_with_1_and_shows_no_bar_in_a_pipe() {
-    let never_ends = "kernel void k(volatile global uint *x) { while (*x == 0) {} }";
     let left_behind = "note: the work did not stop when it was cancelled, and is left behind\n";
-    for (kernel, note) in [(COUNT, ""), (never_ends, left_behind)] {
+    for (kernel, note) in [(COUNT, ""), (NEVER_ENDS, left_behind)] {
         let scene = scene(kernel);
         let output = scene.command(&format!("{ENDLESS} --timeout 0.7")).output().unwrap();
         assert_eq!(output.status.code(), Some(1));
         assert_eq!(stderr(&output), format!("error: timed out after 700ms\n{note}"));
         assert_untouched(&scene);
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interrupt_exits_with_130_and_writes_nothing() {
+    use std::io::Read;
+
+    let scene = scene(&format!("#warning started\n{NEVER_ENDS}"));
+    let mut child = scene.command(ENDLESS).stderr(std::process::Stdio::piped()).spawn().unwrap();
+    // The warning shows that the handler is in place.
+    child.stderr.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    assert_eq!(crate::scene::signal(&mut child, "INT"), Some(130));
+    assert_untouched(&scene);
 }
 
 #[cfg(target_os = "linux")]

@@ -14,12 +14,6 @@ fn scene() -> Scene {
     scene
 }
 
-fn read_npy<T: npyz::Deserialize>(scene: &Scene, name: &str) -> (Vec<u64>, Vec<T>) {
-    let bytes = scene.read(name);
-    let file = npyz::NpyFile::new(&bytes[..]).unwrap();
-    (file.shape().to_vec(), file.into_vec().unwrap())
-}
-
 #[test]
 fn every_format_gives_the_same_solution() {
     let scene = scene();
@@ -48,7 +42,7 @@ fn every_format_gives_the_same_solution() {
 fn the_solution_has_the_shape_of_b_and_the_wider_type() {
     let scene = scene();
     scene.tells("solve a.txt b.txt -o x.npy", 0, "residual: 0.00e0\ncondition number: about ");
-    assert_eq!(read_npy(&scene, "x.npy"), (vec![3, 2], vec![1.0, -1.0, 2.0, 0.0, 3.0, 1.0f64]));
+    assert_eq!(scene.read_npy("x.npy"), (vec![3, 2], vec![1.0, -1.0, 2.0, 0.0, 3.0, 1.0f64]));
     scene.prints("solve a.txt b.txt -o x.mtx");
     let market = "%%MatrixMarket matrix array real general\n3 2\n1.0\n2.0\n3.0\n-1.0\n0.0\n1.0\n";
     assert_eq!(scene.read("x.mtx"), market.as_bytes());
@@ -58,10 +52,10 @@ fn the_solution_has_the_shape_of_b_and_the_wider_type() {
     scene.write_npy("a.npy", &[1, 1], &[4.0f32]);
     scene.write_npy("b.npy", &[1], &[1.0f32]);
     scene.prints("solve a.npy b.npy -o x.npy");
-    assert_eq!(read_npy(&scene, "x.npy"), (vec![1], vec![0.25f32]));
+    assert_eq!(scene.read_npy("x.npy"), (vec![1], vec![0.25f32]));
     scene.write("tenth.txt", "0.1");
     scene.prints("solve a.npy tenth.txt -o x.npy");
-    assert_eq!(read_npy(&scene, "x.npy"), (vec![1], vec![0.025f64]));
+    assert_eq!(scene.read_npy("x.npy"), (vec![1], vec![0.025f64]));
 
     scene.write("line.txt", "7 6 27");
     assert_eq!(scene.prints("solve a.txt line.txt"), "1.0\n2.0\n3.0\n");
