@@ -1,6 +1,7 @@
 //! The `ferry` command: argument conversion and presentation around the `ferry` crate.
 
 mod argument;
+mod bar;
 mod commands;
 mod count;
 mod data;

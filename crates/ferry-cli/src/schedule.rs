@@ -4,15 +4,14 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use ferry::{Device, Event, Priority, Queue, QueueOptions};
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
+use crate::bar::{Bar, Status};
 use crate::failure::{Failure, Result};
 use crate::interrupt;
 
 const TICK: Duration = Duration::from_millis(20);
 /// Work that ends sooner shows no bar.
 const BAR_DELAY: Duration = Duration::from_millis(500);
-const BAR_STEPS: u64 = 10_000;
 /// How long cancelled work may take to stop. Nothing can interrupt a single work-group.
 const PATIENCE: Duration = Duration::from_secs(2);
 
@@ -32,20 +31,6 @@ pub struct ScheduleArgs {
 fn fraction(text: &str) -> std::result::Result<f64, &'static str> {
     let fraction = text.parse().ok().filter(|&fraction| fraction > 0.0 && fraction <= 1.0);
     fraction.ok_or("expected a number above 0 and at most 1, such as 0.25")
-}
-
-/// What the bar shows.
-pub struct Status {
-    /// From 0 to 1.
-    pub fraction: Option<f64>,
-    /// In place of the bar's own guess at the time left.
-    pub detail: Option<String>,
-}
-
-impl From<Option<f64>> for Status {
-    fn from(fraction: Option<f64>) -> Self {
-        Self { fraction, detail: None }
-    }
 }
 
 fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {
@@ -125,33 +110,5 @@ impl ScheduleArgs {
             Some(limit) => Err(Failure::Failed(format!("timed out after {limit:?}"))),
             None => Ok(()),
         }
-    }
-}
-
-/// Draws on standard error if that is a terminal, and leaves nothing behind.
-#[derive(Default)]
-struct Bar(Option<ProgressBar>);
-
-impl Bar {
-    fn show(&mut self, start: Instant, Status { fraction: progress, detail }: Status) {
-        let bar = self.0.get_or_insert_with(|| {
-            ProgressBar::with_draw_target(Some(BAR_STEPS), ProgressDrawTarget::stderr_with_hz(10))
-                .with_elapsed(start.elapsed())
-        });
-        let template = match progress {
-            Some(_) if detail.is_some() => "{wide_bar} {percent:>3}% {msg}",
-            Some(_) => "{wide_bar} {percent:>3}% {elapsed}, {eta} left",
-            None => "{spinner} {elapsed}",
-        };
-        bar.set_style(ProgressStyle::with_template(template).expect("the templates are valid"));
-        bar.set_message(detail.unwrap_or_default());
-        bar.set_position((progress.unwrap_or(0.0) * BAR_STEPS as f64) as u64);
-        bar.tick();
-    }
-}
-
-impl Drop for Bar {
-    fn drop(&mut self) {
-        self.0.iter().for_each(ProgressBar::finish_and_clear);
     }
 }

@@ -130,4 +130,14 @@ impl Raw {
         let (one, other) = (self.device().id(), other.device().id());
         Err(invalid(format!("one array is on {one} and another on {other}; `copy_to` moves one")))
     }
+
+    /// For an `operation` that, unlike an operator, does not repeat an array of one element.
+    pub(super) fn require_same_len(&self, other: &Self, operation: &str) -> Result<()> {
+        self.check().and(other.check()).and(self.require_same_device(other))?;
+        if self.len == other.len {
+            return Ok(());
+        }
+        let (one, other) = (self.len, other.len);
+        Err(invalid(format!("`{operation}` needs arrays of one length, and got {one} and {other}")))
+    }
 }

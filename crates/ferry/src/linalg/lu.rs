@@ -118,7 +118,7 @@ impl<T: MatrixElement> Lu<T> {
         let (engine, x, b) =
             (self.factors.engine(), self.factors.uninitialised(b.shape)?, b.view()?);
         Norms::start(&engine, &b)?.finite_roots(&engine, "the right-hand side")?;
-        engine.gather_rows(&x.view()?, &b, Some(&self.row_order_on_device))?;
+        engine.gather_rows(&x.view()?, &b, &self.row_order_on_device)?;
         self.finish(x, "the solution")
     }
 

@@ -113,7 +113,7 @@ impl<T: MatrixElement> Matrix<T> {
             return Ok(self.clone());
         }
         let copy = self.uninitialised(Shape { layout, ..self.shape })?;
-        self.engine().gather_rows(&copy.view()?, &self.view()?, None)?;
+        self.engine().copy(&copy.view()?, &self.view()?)?;
         Ok(copy)
     }
 

@@ -16,18 +16,16 @@ impl Engine {
         self.launch(Variant::Common, "transpose_in_place", grid, arguments)
     }
 
-    /// Row i of `to` gets row `row_order[i]` of `from`, or with no `row_order`, row i.
-    pub fn gather_rows(
-        &self,
-        to: &View,
-        from: &View,
-        row_order: Option<&Buffer<u32>>,
-    ) -> Result<()> {
+    /// The two may have any layouts.
+    pub fn copy(&self, to: &View, from: &View) -> Result<()> {
         assert!((to.rows, to.columns) == (from.rows, from.columns));
-        match row_order {
-            Some(order) => self.fill("gather_rows", to, &[&from.arguments(), args![order]]),
-            None => self.fill("copy", to, &[&from.arguments()]),
-        }
+        self.fill("copy", to, &[&from.arguments()])
+    }
+
+    /// Row i of `to` gets row `row_order[i]` of `from`.
+    pub fn gather_rows(&self, to: &View, from: &View, row_order: &Buffer<u32>) -> Result<()> {
+        assert!((to.rows, to.columns) == (from.rows, from.columns));
+        self.fill("gather_rows", to, &[&from.arguments(), args![row_order]])
     }
 
     /// As [`gather_rows`](Self::gather_rows) from the identity.

@@ -49,7 +49,7 @@ impl Norms {
         };
         let rows = self.matrix.rows;
         let copy = engine.uninitialised(Shape::column_major(rows, 1))?;
-        engine.gather_rows(&copy, &self.matrix.part(0..rows, column..column + 1), None)?;
+        engine.copy(&copy, &self.matrix.part(0..rows, column..column + 1))?;
         let found = copy.read()?.into_iter().enumerate().find(|(_, value)| !value.is_finite());
         Err(invalid(match found {
             Some((row, value)) => {

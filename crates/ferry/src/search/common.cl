@@ -8,6 +8,7 @@
 #pragma OPENCL FP_CONTRACT OFF
 #endif
 
+// The values of GOAL, which is 0 for the goal `first`.
 #define MAX 1
 #define MIN 2
 #define SUM 3

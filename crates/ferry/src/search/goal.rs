@@ -78,14 +78,6 @@ pub(super) struct Rule {
 }
 
 impl Rule {
-    pub fn is_float(self) -> bool {
-        matches!(self.ty, ScalarType::F32 | ScalarType::F64)
-    }
-
-    pub fn is_signed(self) -> bool {
-        matches!(self.ty, ScalarType::I8 | ScalarType::I16 | ScalarType::I32 | ScalarType::I64)
-    }
-
     pub fn value(self, point: Scored) -> Scalar {
         Scalar::from_bits(self.ty, point.bits)
     }

@@ -6,6 +6,7 @@ use super::goal::{Goal, Rule};
 use super::problem::Problem;
 use super::tally::{NEGATIVE_INFINITY, NOT_A_NUMBER, POSITIVE_INFINITY};
 use super::walk::Walk;
+use crate::array::types::is_float;
 use crate::{Backend, Device, DeviceKind, ParameterKind, ScalarType};
 
 pub(super) const KERNEL: &str = "score";
@@ -66,7 +67,7 @@ pub(super) fn write(problem: &Problem, walk: &Walk, shape: Shape) -> String {
     define("BITS(score)", &bits);
     define("FROM_BITS(bits)", &from_bits);
     define("SCORE_BYTES", &rule.ty.bytes());
-    if rule.is_float() {
+    if is_float(rule.ty) {
         define("FRACTION_BITS", &if rule.ty == ScalarType::F32 { 23 } else { 52 });
     }
     define(

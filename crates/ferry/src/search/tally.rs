@@ -5,6 +5,7 @@ use num_bigint::{BigInt, Sign};
 use serde::{Deserialize, Serialize};
 
 use super::goal::{Goal, Rule, Scored};
+use crate::array::types::{is_float, is_signed};
 use crate::{ErrorKind, Result, Scalar};
 
 pub(super) const POSITIVE_INFINITY: u8 = 1;
@@ -58,13 +59,13 @@ impl Tally {
             error(ErrorKind::Overflow, message)
         };
         Ok(Some(match rule.goal {
-            Goal::Sum if rule.is_float() => Scalar::F64(match self.not_finite {
+            Goal::Sum if is_float(rule.ty) => Scalar::F64(match self.not_finite {
                 0 => nearest_double(total),
                 POSITIVE_INFINITY => f64::INFINITY,
                 NEGATIVE_INFINITY => f64::NEG_INFINITY,
                 _ => f64::NAN,
             }),
-            Goal::Sum if rule.is_signed() => {
+            Goal::Sum if is_signed(rule.ty) => {
                 Scalar::I64(total.try_into().map_err(|_| overflow("long"))?)
             }
             Goal::Sum | Goal::Count => {

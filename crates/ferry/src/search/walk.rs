@@ -8,6 +8,7 @@ use std::fmt::Write;
 
 use super::goal::Goal;
 use super::problem::Problem;
+use crate::array::types::is_float;
 
 const USUAL_ROW: u64 = 16;
 /// For a radix that has no smaller factor.
@@ -44,7 +45,7 @@ impl Walk {
         let both = budget.zip(problem.score.signature().operations);
         let affordable = both.map_or(1, |((_, budget), each)| budget / each.max(1));
         let longest = match problem.rule {
-            rule if rule.goal == Goal::Sum && rule.is_float() => LONGEST_ROW_OF_FLOAT_TERMS,
+            rule if rule.goal == Goal::Sum && is_float(rule.ty) => LONGEST_ROW_OF_FLOAT_TERMS,
             _ => LONGEST_ROW,
         };
         Self::with_rows_up_to(&problem.space.radices, longest.min(affordable).max(1))

@@ -10,8 +10,9 @@ use ferry::search::{self, Goal, Score, Search, Space};
 
 use super::{SourceArgs, show_warnings};
 use crate::argument::{self, Assignment, Function};
+use crate::bar::Status;
 use crate::failure::{Failure, Result, tell};
-use crate::schedule::{ScheduleArgs, Status};
+use crate::schedule::ScheduleArgs;
 use crate::{interrupt, output};
 
 #[derive(clap::Args)]

@@ -9,7 +9,7 @@ pub(super) use launches::each_span;
 pub use pending::PendingScalar;
 use pending::{Answer, Finish};
 
-use ferry_runtime::support::{invalid, nothing_to_wait_for};
+use ferry_runtime::support::nothing_to_wait_for;
 
 use super::operand::Value;
 use super::raw::Raw;
@@ -78,14 +78,14 @@ impl<T: ArrayElement> Array<T> {
     /// The [`sum`](Self::sum) of the products with another array of the same length. Integers are
     /// widened before they are multiplied.
     pub fn dot(&self, other: &Self) -> Result<T::Wide> {
-        self.start_dot(other)?.wait().map(from_scalar)
+        self.start_dot(other)?.wait_as()
     }
 
     /// Combines `initial` and the elements, in that order, with an OpenCL C expression of `a` and
     /// `b`. These and the result have the elements' type. The operator must be associative, and need
     /// not be commutative: `a` always comes from before `b`.
     pub fn reduce_with(&self, operator: &str, initial: T) -> Result<T> {
-        self.start_reduce_with(operator, initial)?.wait().map(from_scalar)
+        self.start_reduce_with(operator, initial)?.wait_as()
     }
 
     /// Starts a reduction, without waiting for it. An index or a count will be a `U64`, and a truth
@@ -105,12 +105,8 @@ impl<T: ArrayElement> Array<T> {
     }
 
     fn reduced<R: ArrayElement>(&self, reduction: Reduction) -> Result<R> {
-        start(&self.raw, reduction)?.wait().map(from_scalar)
+        start(&self.raw, reduction)?.wait_as()
     }
-}
-
-fn from_scalar<R: ArrayElement>(scalar: Scalar) -> R {
-    R::from_scalar(scalar)
 }
 
 fn start(array: &Raw, reduction: Reduction) -> Result<PendingScalar> {
@@ -149,18 +145,7 @@ fn known(number: Scalar) -> PendingScalar {
 }
 
 fn products(a: &Raw, b: &Raw) -> Result<Raw> {
-    require_same_len(a, b, "dot")?;
+    a.require_same_len(b, "dot")?;
     let ty = wide(promote(a.ty, b.ty));
     compute::binary(BinaryOp::Multiply, &Value::Array(a.cast(ty)?), &Value::Array(b.cast(ty)?))
-}
-
-/// Unlike an operator, these do not repeat an array of one element.
-pub(super) fn require_same_len(a: &Raw, b: &Raw, operation: &str) -> Result<()> {
-    a.check().and(b.check())?;
-    a.require_same_device(b)?;
-    if a.len == b.len {
-        return Ok(());
-    }
-    let (one, other) = (a.len, b.len);
-    Err(invalid(format!("`{operation}` needs arrays of one length, and got {one} and {other}")))
 }

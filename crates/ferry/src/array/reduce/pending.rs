@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::array::Scalar;
+use crate::array::{ArrayElement, Scalar};
 use crate::{Buffer, Event, Result, ScalarType};
 
 /// A number that a device is working out. Dropping it does not stop the work.
@@ -63,6 +63,10 @@ impl PendingScalar {
                 Ok(finish.apply(i128::from_le_bytes(total)))
             }
         }
+    }
+
+    pub(super) fn wait_as<T: ArrayElement>(&self) -> Result<T> {
+        self.wait().map(T::from_scalar)
     }
 }
 

@@ -50,7 +50,7 @@ fn scanned(array: &Raw, operator: &Operator, initial: Option<Scalar>) -> Result<
 
 /// Scans into a new buffer, with a sum or a user's operator. The scan is exclusive if it has an
 /// `initial` value, which for a sum is not negative.
-pub(crate) fn scan(
+pub(super) fn scan(
     queue: &Queue,
     source: &Source,
     operator: &Operator,

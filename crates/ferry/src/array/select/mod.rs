@@ -3,7 +3,6 @@
 use ferry_runtime::support;
 
 use super::raw::Raw;
-use super::reduce::require_same_len;
 use super::source::{self, Source};
 use super::stored::Stored;
 use super::tiles::{Method, Operator, Shape, index_type, kernel};
@@ -43,7 +42,7 @@ impl<T: ArrayElement> Array<T> {
 }
 
 fn filter(values: &Raw, mask: &Raw) -> Result<Raw> {
-    require_same_len(values, mask, "filter")?;
+    values.require_same_len(mask, "filter")?;
     let queue = &values.queue;
     let (out, count) =
         values.read(|values| mask.read(|mask| compact(queue, values, mask, None)))?;
@@ -53,7 +52,7 @@ fn filter(values: &Raw, mask: &Raw) -> Result<Raw> {
 }
 
 fn partition(values: &Raw, mask: &Raw) -> Result<(Raw, usize)> {
-    require_same_len(values, mask, "partition")?;
+    values.require_same_len(mask, "partition")?;
     let queue = &values.queue;
     let count = Array::<Scalar>::from_raw(mask.clone()).on(queue)?.count()?;
     let (out, _) =

@@ -1,6 +1,7 @@
 // The order of keys. A key is handled as its bits, a `key_t`, so no device can flush or change one.
-// Its code is an unsigned number that compares as the key should. `flip` is the mask that gives a
-// type without a sign bit set its code, which takes care of signed integers and of the direction.
+// Its code is an unsigned number that compares as the key should: the bits, with those of `flip`
+// inverted, which takes care of the sign bit and of the direction. A negative float's other bits
+// are inverted too, since they rise as it falls.
 
 #define KEY_BITS (8 * (uint)sizeof(key_t))
 #define SIGN ((key_t)1 << (KEY_BITS - 1))
