@@ -7,7 +7,9 @@
 use std::sync::Arc;
 
 use ash::vk::{self, AccessFlags as Access, DescriptorType, PipelineStageFlags as Stage};
+use smallvec::SmallVec;
 
+use super::flag::Flag;
 use super::gpu::{Gpu, Owned};
 use super::memory::{Memory, Place};
 use super::pipeline::Pipeline;
@@ -31,24 +33,14 @@ pub(super) struct Batch {
     needs_barrier: bool,
     /// A command may write the host's memory.
     writes_host: bool,
+    flag: Option<Arc<Flag>>,
+    /// The flag's commands follow its own.
+    is_flagged: bool,
 }
 
 impl Batch {
     pub fn new(gpu: &Arc<Gpu>) -> Result<Self> {
-        let create = vk::CommandPoolCreateInfo::default()
-            .flags(vk::CommandPoolCreateFlags::TRANSIENT)
-            .queue_family_index(gpu.family);
-        // SAFETY: the device has queues of this family, and the pool is new.
-        let pool = unsafe {
-            gpu.own(
-                gpu.device.create_command_pool(&create, None),
-                ash::Device::destroy_command_pool,
-            )
-        }?;
-        let allocate =
-            vk::CommandBufferAllocateInfo::default().command_pool(pool.raw).command_buffer_count(1);
-        // SAFETY: nothing else has the pool, which frees the buffer with itself.
-        let commands = gpu.check(unsafe { gpu.device.allocate_command_buffers(&allocate) })?[0];
+        let (pool, commands) = gpu.command_buffer(vk::CommandPoolCreateFlags::TRANSIENT)?;
         Ok(Self {
             commands,
             pool,
@@ -57,6 +49,8 @@ impl Batch {
             argument_blocks: Vec::new(),
             needs_barrier: false,
             writes_host: false,
+            flag: gpu.uses_flags.then(|| Flag::new(gpu).map(Arc::new)).transpose()?,
+            is_flagged: false,
         })
     }
 
@@ -74,6 +68,10 @@ impl Batch {
         let (gpu, once) = (&self.pool.gpu, vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
         // SAFETY: the device is done with the pools, and no other thread has them.
         unsafe {
+            if let Some(flag) = self.flag.as_ref().filter(|_| std::mem::take(&mut self.is_flagged))
+            {
+                flag.lower()?;
+            }
             for pool in used {
                 gpu.check(gpu.device.reset_descriptor_pool(pool.raw, Default::default()))?;
             }
@@ -92,15 +90,29 @@ impl Batch {
     ///
     /// # Safety
     /// As the module says.
-    pub unsafe fn end(&mut self) -> Result<vk::CommandBuffer> {
+    pub unsafe fn end(&mut self, may_flag: bool) -> Result<SmallVec<[vk::CommandBuffer; 2]>> {
+        self.is_flagged = may_flag && self.flag.is_some();
+        let (mut stages, accesses) = match std::mem::take(&mut self.writes_host) {
+            true => (Stage::HOST, Access::HOST_READ),
+            false => Default::default(),
+        };
+        // Unlike a semaphore, an event does not by itself make the writes available.
+        if self.is_flagged {
+            stages |= Stage::ALL_COMMANDS;
+        }
         // SAFETY: the conditions are the same.
         unsafe {
-            if std::mem::take(&mut self.writes_host) {
-                self.barrier(Stage::HOST, Access::HOST_READ);
+            if !stages.is_empty() {
+                self.barrier(stages, accesses);
             }
             self.pool.gpu.check(self.device().end_command_buffer(self.commands))?;
         }
-        Ok(self.commands)
+        Ok([self.commands].into_iter().chain(self.flag().map(|flag| flag.commands)).collect())
+    }
+
+    /// The flag that it was ended with.
+    pub fn flag(&self) -> Option<&Arc<Flag>> {
+        self.flag.as_ref().filter(|_| self.is_flagged)
     }
 
     /// Puts what `stages` do after all earlier kernels and copies.

@@ -9,7 +9,7 @@ use crate::wgpu::adapter::Description;
 /// Set, it sends Vulkan through the code that Metal and DirectX 12 use, so that tests can run that.
 const THROUGH_WGPU: &str = "FERRY_TEST_WGPU";
 
-const NVIDIA: u32 = 0x10de;
+pub(super) const NVIDIA: u32 = 0x10de;
 
 /// Adds to the description of a Vulkan adapter, and leaves any other as it is.
 pub fn refine(adapter: &wgpu::Adapter, mut description: Description) -> Description {

@@ -10,9 +10,13 @@ use gpu_allocator::AllocationSizes;
 use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
 use wgpu::hal::api::Vulkan;
 
+use super::describe::NVIDIA;
 use crate::error::{Error, Result};
 use crate::info::DeviceKind;
 use crate::wgpu::adapter::{Description, not_opened};
+
+/// Set, it gives any driver's batches flags, so that tests can run that code.
+const WITH_FLAGS: &str = "FERRY_TEST_FLAGS";
 
 /// By [`Role`].
 const PRIORITIES: [f32; 4] = [1.0, 1.0, 0.5, 0.0];
@@ -24,7 +28,7 @@ pub(super) type Queue = Arc<Mutex<vk::Queue>>;
 pub(super) struct Gpu {
     pub device: ash::Device,
     /// All queues are of this one, so that no buffer has to be handed from one to another.
-    pub family: u32,
+    family: u32,
     /// For each role, as far as the device has enough.
     queues: Vec<Vec<Queue>>,
     pub allocator: ManuallyDrop<Mutex<Allocator>>,
@@ -32,6 +36,8 @@ pub(super) struct Gpu {
     pub tick: Option<f32>,
     /// A thread that spins would take a core from it.
     pub is_emulated: bool,
+    /// Whether a batch for which no thread will sleep ends in a [`Flag`](super::flag::Flag).
+    pub uses_flags: bool,
     /// Whether a pipeline can refuse the driver's own bounds checks.
     pub has_robustness_control: bool,
     /// Once work has been lost, no buffer can be trusted, so every later call fails with this.
@@ -115,7 +121,8 @@ impl Gpu {
         // SAFETY: the device was made with this many queues.
         let queue = |index| Arc::new(Mutex::new(unsafe { device.get_device_queue(family, index) }));
         let queues: Vec<_> = (0..priorities.len() as u32).map(queue).collect();
-        let tick = raw.physical_device_capabilities().properties().limits.timestamp_period;
+        let card = raw.physical_device_capabilities().properties();
+        let tick = card.limits.timestamp_period;
         Ok(Self {
             allocator: ManuallyDrop::new(Mutex::new(allocator.map_err(not_opened)?)),
             queues: queues.chunks(per_role).map(<[_]>::to_vec).collect(),
@@ -123,6 +130,7 @@ impl Gpu {
             family,
             tick: (properties.timestamp_valid_bits == u64::BITS).then_some(tick),
             is_emulated: about.info.kind == DeviceKind::Cpu,
+            uses_flags: card.vendor_id == NVIDIA || std::env::var_os(WITH_FLAGS).is_some(),
             has_robustness_control,
             failure: OnceLock::new(),
             _adapter: adapter.clone(),
@@ -135,6 +143,25 @@ impl Gpu {
         Arc::clone(
             queues.iter().min_by_key(|queue| Arc::strong_count(queue)).expect("one at least"),
         )
+    }
+
+    /// A command buffer with a pool of its own, which frees it.
+    pub fn command_buffer(
+        self: &Arc<Self>,
+        flags: vk::CommandPoolCreateFlags,
+    ) -> Result<(Owned<vk::CommandPool>, vk::CommandBuffer)> {
+        let create =
+            vk::CommandPoolCreateInfo::default().flags(flags).queue_family_index(self.family);
+        // SAFETY: the device has queues of this family, and the pool is new.
+        let pool = unsafe {
+            let made = self.device.create_command_pool(&create, None);
+            self.own(made, ash::Device::destroy_command_pool)
+        }?;
+        let allocate =
+            vk::CommandBufferAllocateInfo::default().command_pool(pool.raw).command_buffer_count(1);
+        // SAFETY: nothing else has the pool.
+        let commands = self.check(unsafe { self.device.allocate_command_buffers(&allocate) })?[0];
+        Ok((pool, commands))
     }
 
     pub fn require_not_lost(&self) -> Result<()> {

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use super::gpu::{Gpu, Role};
 use super::memory::{Memory, Place};
-use super::sequence::{Mark, Sequence};
+use super::sequence::{Mark, Sequence, Waiter};
 use crate::device::{Handle, Marker};
 use crate::error::Result;
 use crate::lock;
@@ -106,7 +106,7 @@ impl Link for VulkanLink {
             unsafe { batch.copy(from, to, copy.bytes as u64) };
             Ok(())
         })?;
-        channel.mark()
+        channel.mark(Waiter::Spins)
     }
 
     fn wait(&self, mark: Mark) -> Result<()> {

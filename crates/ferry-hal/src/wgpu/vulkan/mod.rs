@@ -6,6 +6,7 @@
 mod batch;
 mod describe;
 mod device;
+mod flag;
 mod gpu;
 mod link;
 mod memory;

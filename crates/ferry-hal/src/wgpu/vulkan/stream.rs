@@ -10,7 +10,7 @@ use super::batch::Batch;
 use super::gpu::{Gpu, Owned, Role};
 use super::memory::Place;
 use super::pipeline::Pipeline;
-use super::sequence::{Mark, Sequence};
+use super::sequence::{Mark, Sequence, Waiter};
 use crate::device::{Argument, Dispatch, Handle, Kernel, Marker, Stream, Urgency};
 use crate::error::Result;
 use crate::lock;
@@ -73,7 +73,7 @@ impl VulkanStream {
     /// Waits until no work uses a stopwatch that is about to be destroyed.
     fn drain(&self) {
         // It fails only on a lost device, which has nothing left to wait for.
-        _ = self.sequence.mark().and_then(|mark| mark.sleep());
+        _ = self.sequence.mark(Waiter::Sleeps).and_then(|mark| mark.sleep());
     }
 }
 
@@ -108,7 +108,7 @@ impl Stream for VulkanStream {
     }
 
     fn mark(&self) -> Result<Arc<dyn Marker>> {
-        Ok(Arc::new(self.sequence.mark()?))
+        Ok(Arc::new(self.sequence.mark(Waiter::Spins)?))
     }
 
     fn start_timer(&self) -> Result<()> {
@@ -137,7 +137,8 @@ impl Stream for VulkanStream {
             unsafe { batch.stamp(stopwatch.raw, 1) };
             Ok(())
         };
-        let marked = self.sequence.record(drop, stop).and_then(|()| self.sequence.mark());
+        let marked =
+            self.sequence.record(drop, stop).and_then(|()| self.sequence.mark(Waiter::Sleeps));
         let mark = marked.inspect_err(|_| self.drain())?;
         let spares = Arc::clone(&self.stopwatches);
         Ok(Arc::new(Timer { mark, stopwatch: Some(stopwatch), spares }))
