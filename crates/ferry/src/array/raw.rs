@@ -128,7 +128,8 @@ impl Raw {
             return Ok(());
         }
         let (one, other) = (self.device().id(), other.device().id());
-        Err(invalid(format!("one array is on {one} and another on {other}; `copy_to` moves one")))
+        let advice = "copy one to the device of the other";
+        Err(invalid(format!("one array is on {one} and another on {other}; {advice}")))
     }
 
     /// For an `operation` that, unlike an operator, does not repeat an array of one element.
