@@ -2,27 +2,14 @@
 
 use ferry::{Buffer, Device, args};
 
-use crate::harness::{KernelFile, for_each_device, kernel_file};
+use crate::harness::{KernelFile, kernel_file};
+use crate::process::{Printed, watched};
 
 pub const FILE: KernelFile = kernel_file!("builtins/printf.cl");
 
-const CHILD_DEVICE: &str = "FERRY_TEST_PRINTING_DEVICE";
-
-/// Runs the calling test again for each device, as a child that does `launch`. Then `check` gets
-/// the kernel's lines and the standard error.
+/// `check` gets the lines that `launch` printed, and the standard error.
 fn in_child(launch: impl Fn(&Device), check: impl Fn(Vec<&str>, &str)) {
-    if let Ok(id) = std::env::var(CHILD_DEVICE) {
-        // The runner has left its own line unfinished.
-        println!();
-        return launch(&Device::by_id(&id).unwrap());
-    }
-    let test = std::thread::current().name().unwrap().to_owned();
-    for_each_device(|device| {
-        let mut child = std::process::Command::new(std::env::current_exe().unwrap());
-        child.args([&test, "--exact", "--nocapture"]).env(CHILD_DEVICE, device.id());
-        let output = child.output().unwrap();
-        let [out, errors] = [output.stdout, output.stderr].map(|s| String::from_utf8(s).unwrap());
-        assert!(output.status.success(), "{errors}");
+    watched(launch, |Printed { out, errors }| {
         check(out.lines().filter_map(|line| line.strip_prefix('|')).collect(), &errors);
     });
 }

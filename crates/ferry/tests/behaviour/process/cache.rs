@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 use ferry::{Backend, Buffer, BuildOptions, Device, Program, args};
 use tempfile::TempDir;
 
-use super::{command, parent_and_child, run_all};
+use super::{command, parent_and_child, run, run_all};
 
 const TEXT: &str = "#include \"tens.h\"\nkernel void k(global int *out) { *out = TENS + ONES; }";
 
@@ -79,17 +79,17 @@ fn many_processes_fill_one_cache_and_rebuild_an_entry_that_is_cut_short() {
 fn a_warm_cache_is_used_but_not_for_an_edited_include_or_another_define() {
     let parent = |device: &Device| {
         let project = Project::new(device);
-        run_all([project.child(1, 11)]);
+        run(project.child(1, 11));
         // A build that compiled anything would write the entry anew.
         let long_ago = SystemTime::UNIX_EPOCH + Duration::from_secs(1_000_000_000);
         project.entries(1).iter().for_each(|entry| entry.set_modified(long_ago).unwrap());
-        run_all([project.child(1, 11)]);
+        run(project.child(1, 11));
         for entry in project.entries(1) {
             assert_eq!(entry.metadata().unwrap().modified().unwrap(), long_ago);
         }
-        run_all([project.child(2, 12)]);
+        run(project.child(2, 12));
         project.set_tens(20);
-        run_all([project.child(1, 21)]);
+        run(project.child(1, 21));
         project.entries(3);
     };
     parent_and_child(parent, build_and_run);

@@ -2,7 +2,7 @@
 
 use ferry::{Backend, Device, DeviceKind};
 
-use super::{command, parent_and_child, run_all};
+use super::{alone, command, parent_and_child, run};
 use crate::runtime::{add, assert_filled, filled};
 
 #[test]
@@ -22,7 +22,7 @@ fn using_one_device_loads_no_other_driver() {
         // NVIDIA's other drivers may load CUDA's for themselves.
         assert!(device.backend() != Backend::Cpu || !maps.contains("/libcuda."));
     };
-    parent_and_child(|device| drop(run_all([command(device)])), child);
+    alone(child);
 }
 
 #[test]
@@ -40,7 +40,7 @@ fn drivers_are_asked_for_the_preferred_device_only_if_there_may_be_a_gpu() {
         if device.backend() == Backend::Cpu {
             let mut command = command(device);
             command.env_remove("FERRY_DEVICE");
-            run_all([command]);
+            run(command);
         }
     };
     parent_and_child(parent, child);

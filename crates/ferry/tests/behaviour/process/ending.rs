@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use ferry::{Backend, Buffer, Callbacks, Device, ErrorKind, Grid, Pinned, Program, Queue, args};
 
-use super::{HUNG, command, parent_and_child, run_all};
+use super::{HUNG, alone, command, parent_and_child, run_all};
 use crate::runtime::{FILE, LEN, TURNS, add, add_late, assert_filled, filled};
 use crate::scheduling::{endless, see_progress};
 
@@ -119,5 +119,5 @@ fn a_forked_child_gets_errors_and_can_drop_its_handles_and_the_parent_goes_on() 
         add(&unused, &data, 100);
         assert_filled(&data, 111);
     };
-    parent_and_child(|device| drop(run_all([command(device)])), child);
+    alone(child);
 }

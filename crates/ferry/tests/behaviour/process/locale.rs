@@ -7,7 +7,7 @@ use std::process::Command;
 
 use ferry::{Buffer, BuildOptions, Device, Program, args};
 
-use super::{command, parent_and_child, run_all};
+use super::{command, parent_and_child, run};
 
 const CHARMAP: &str = "<code_set_name> ANSI_X3.4-1968\n<escape_char> /\nCHARMAP\n\
                        <U0000>..<U007F> /x00\nEND CHARMAP\n";
@@ -43,7 +43,7 @@ fn decimal_commas_change_neither_literals_nor_printf() {
         let mut child = command(device);
         child.env("LOCPATH", folder.path()).env("FERRY_CACHE_DIR", folder.path());
         child.env("POCL_KERNEL_CACHE", "0");
-        let printed = run_all([child]).concat();
+        let printed = run(child).out;
         assert!(printed.contains("|1238.125|"), "{printed}");
     };
     let child = |device: &Device| {

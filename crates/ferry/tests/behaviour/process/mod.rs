@@ -24,6 +24,11 @@ const STARTED: &str = "the child has its device";
 /// A child that lasts this long has hung.
 const HUNG: Duration = Duration::from_secs(120);
 
+pub struct Printed {
+    pub out: String,
+    pub errors: String,
+}
+
 /// Runs `parent` for each device, or `child` if this process came from [`command`].
 fn parent_and_child(parent: impl FnMut(&Device), child: impl FnOnce(&Device)) {
     let Ok(id) = std::env::var(CHILD_DEVICE) else { return for_each_device(parent) };
@@ -40,7 +45,12 @@ fn parent_and_child(parent: impl FnMut(&Device), child: impl FnOnce(&Device)) {
 
 /// Runs `test` for each device in a process where no other test runs.
 pub fn alone(test: impl FnOnce(&Device)) {
-    parent_and_child(|device| _ = run_all([command(device)]), test);
+    watched(test, drop);
+}
+
+/// As [`alone`], and then gives `check` what that process printed.
+pub fn watched(test: impl FnOnce(&Device), check: impl Fn(Printed)) {
+    parent_and_child(|device| check(run(command(device))), test);
 }
 
 fn command(device: &Device) -> Command {
@@ -51,9 +61,14 @@ fn command(device: &Device) -> Command {
     command
 }
 
-/// Runs the children at the same time, and gives what they printed. All must succeed.
 #[track_caller]
-fn run_all(commands: impl IntoIterator<Item = Command>) -> Vec<String> {
+fn run(command: Command) -> Printed {
+    run_all([command]).remove(0)
+}
+
+/// Runs the children at the same time. All must succeed.
+#[track_caller]
+fn run_all(commands: impl IntoIterator<Item = Command>) -> Vec<Printed> {
     let children: Vec<Child> = commands.into_iter().map(|mut c| c.spawn().unwrap()).collect();
     let outputs: Vec<_> = children.into_iter().map(|c| c.wait_with_output().unwrap()).collect();
     let mut printed = Vec::new();
@@ -61,7 +76,7 @@ fn run_all(commands: impl IntoIterator<Item = Command>) -> Vec<String> {
         let [out, errors] = [&output.stdout, &output.stderr].map(|s| String::from_utf8_lossy(s));
         let status = output.status;
         assert!(status.success() && out.contains(STARTED), "child {index}: {status}\n{errors}");
-        printed.push(out.into_owned());
+        printed.push(Printed { out: out.into_owned(), errors: errors.into_owned() });
     }
     printed
 }

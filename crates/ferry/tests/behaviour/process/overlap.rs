@@ -2,7 +2,7 @@
 
 use ferry::{Device, Grid, Queue, args};
 
-use super::{command, parent_and_child, run_all};
+use super::{command, parent_and_child, run};
 use crate::runtime::{FILE, LEN, filled};
 
 #[test]
@@ -11,7 +11,7 @@ fn ever_wider_launches_start_while_narrower_ones_run() {
     let parent = |device: &Device| {
         let mut child = command(device);
         child.env("POCL_MAX_PTHREAD_COUNT", "16");
-        run_all([child]);
+        run(child);
     };
     let child = |device: &Device| {
         let (kernel, input) = (FILE.kernel(device, "add_late"), filled(device, 1));

@@ -3,14 +3,14 @@
 use ferry::{Buffer, Device, ErrorKind, Grid, Priority, Program, Queue, Source, args};
 use serde_json::Value;
 
-use super::{command, parent_and_child, run_all};
+use super::{command, parent_and_child, run};
 use crate::scheduling::{FILE, endless, queue, see_progress};
 
 #[test]
 fn a_sliced_launch_prints_each_line_once() {
     const ITEMS: u32 = 20_000;
     let parent = |device: &Device| {
-        let printed = run_all([command(device)]).concat();
+        let printed = run(command(device)).out;
         let ids = printed.lines().filter_map(|line| line.strip_prefix("item ")?.parse().ok());
         let mut ids: Vec<u32> = ids.collect();
         ids.sort_unstable();
@@ -31,7 +31,7 @@ fn a_trace_is_whole_after_an_exit_in_the_middle_of_scheduled_work() {
         let folder = tempfile::tempdir().unwrap();
         let (mut child, path) = (command(device), folder.path().join("trace.json"));
         child.env("FERRY_TRACE", &path);
-        run_all([child]);
+        run(child);
         let trace: Vec<Value> = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
         let named = |category: &str, name: &str| -> Vec<_> {
             trace.iter().filter(|entry| entry["cat"] == category && entry["name"] == name).collect()
@@ -78,7 +78,7 @@ fn a_trace_that_another_process_is_writing_is_left_alone() {
         let held = std::fs::File::open(&path).unwrap();
         held.lock().unwrap();
         child.env("FERRY_TRACE", &path);
-        run_all([child]);
+        run(child);
         drop(held);
         let files = std::fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path());
         let own =
@@ -95,7 +95,7 @@ fn a_trace_that_cannot_be_written_is_an_error() {
         let folder = tempfile::tempdir().unwrap();
         let mut child = command(device);
         child.env("FERRY_TRACE", folder.path().join("missing").join("trace.json"));
-        run_all([child]);
+        run(child);
     };
     parent_and_child(parent, |device| {
         let error = Queue::new(device).unwrap_err();

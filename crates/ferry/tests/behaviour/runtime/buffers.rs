@@ -1,11 +1,10 @@
 //! Transfers and copies, their limits, and the reuse of memory.
 
-use std::fmt::Debug;
 use std::ops::Range;
 
 use ferry::{Buffer, Device, ErrorKind, Queue, args};
 
-use super::{FILE, LEN, add, add_late, assert_filled, filled};
+use super::{FILE, LEN, add, add_late, assert_filled, assert_invalid, filled};
 use crate::harness::for_each_device;
 
 /// Starts and lengths on both sides of each alignment that a driver might want.
@@ -19,13 +18,6 @@ const BYTES: usize = 515;
 
 fn pattern(length: usize, seed: usize) -> Vec<u8> {
     (0..length).map(|i| ((i * 7 + seed * 31) % 251) as u8).collect()
-}
-
-#[track_caller]
-pub fn assert_invalid<T: Debug>(outcome: ferry::Result<T>, words: &str) {
-    let error = outcome.unwrap_err();
-    assert_eq!(error.kind(), ErrorKind::InvalidArgument, "{error}");
-    assert!(error.to_string().contains(words), "no {words:?} in: {error}");
 }
 
 #[test]

@@ -7,9 +7,9 @@ mod threads;
 mod transfers;
 mod views;
 
-use ferry::{Buffer, Device, Event, Queue, args};
+use ferry::{Buffer, Device, ErrorKind, Event, Queue, args};
 
-use crate::harness::{KernelFile, kernel_file};
+use crate::harness::{KernelFile, assert_refused_as, kernel_file};
 
 pub const FILE: KernelFile = kernel_file!("runtime.cl");
 pub const FILES: &[KernelFile] = &[FILE, views::FILE];
@@ -34,4 +34,9 @@ pub fn add_late(queue: &Queue, from: &Buffer<u32>, to: &Buffer<u32>, n: u32) -> 
 #[track_caller]
 pub fn assert_filled(buffer: &Buffer<u32>, value: u32) {
     assert_eq!(buffer.to_vec().unwrap(), [value; LEN]);
+}
+
+#[track_caller]
+fn assert_invalid(outcome: ferry::Result<impl std::fmt::Debug>, words: &str) {
+    assert_refused_as(outcome, ErrorKind::InvalidArgument, words);
 }

@@ -5,16 +5,13 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use ferry::{Buffer, Callbacks, Device, ErrorKind, Grid, Priority, Queue, args};
-use proptest::prelude::Rng;
-use proptest::test_runner::{RngAlgorithm, TestRng};
 
 use super::{FILE, LEN, add, assert_filled, filled};
-use crate::harness::{for_each_device, seed};
-use crate::scheduling::queue;
+use crate::harness::{Random, for_each_device};
+use crate::scheduling::{PRIORITIES, queue};
 
 const THREADS: u64 = 32;
 const ROUNDS: u32 = 24;
-const PRIORITIES: [Priority; 3] = [Priority::Background, Priority::Normal, Priority::Interactive];
 /// A launch of this size is long enough to be sliced, and to be caught by a cancel.
 const GROUPS: usize = 256;
 const TURNS: u32 = 500;
@@ -46,14 +43,14 @@ impl Shared {
 struct Turn<'a> {
     here: &'a Shared,
     there: &'a Shared,
-    random: &'a mut TestRng,
+    random: &'a mut Random,
     /// Differs from that of every other turn.
     n: u32,
 }
 
 impl<'a> Turn<'a> {
     fn pick(&mut self, choices: usize) -> usize {
-        self.random.next_u32() as usize % choices
+        self.random.below(choices)
     }
 
     fn own_queue(&mut self) -> Queue {
@@ -155,8 +152,7 @@ fn thirty_two_threads_launch_cancel_call_back_and_drop() {
     for_each_device(|device| {
         let own = Shared::new(device);
         let work = |thread: u64| {
-            let key = [seed(), thread, 1, 1].map(u64::to_le_bytes);
-            let random = &mut TestRng::from_seed(RngAlgorithm::ChaCha, key.as_flattened());
+            let random = &mut Random::new(thread);
             for round in 0..ROUNDS {
                 let (here, there) = if round % 4 == 3 { (&cpu, &own) } else { (&own, &cpu) };
                 let mut turn = Turn { here, there, random, n: thread as u32 * 1000 + round };

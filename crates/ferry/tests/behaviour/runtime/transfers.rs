@@ -2,8 +2,7 @@
 
 use ferry::{Buffer, Device, ErrorKind, Pinned, Queue, args};
 
-use super::buffers::assert_invalid;
-use super::{FILE, LEN, add, add_late, assert_filled, filled};
+use super::{FILE, LEN, add, add_late, assert_filled, assert_invalid, filled};
 use crate::harness::for_each_device;
 
 const MIB: usize = 1 << 20;
@@ -17,7 +16,7 @@ fn pattern(bytes: usize, first: u8) -> Vec<u8> {
 
 /// Around the largest small transfer, a whole number of pieces, and each change of their size.
 fn sizes() -> impl Iterator<Item = usize> {
-    let around = [4 * MIB, 9 * MIB / 2, 8 * MIB, 16 * MIB].map(|size| [size - 1, size, size + 5]);
+    let around = [2 * MIB, 5 * MIB / 2, 8 * MIB, 16 * MIB].map(|size| [size - 1, size, size + 5]);
     around.into_iter().flatten().chain([64 * MIB + 7])
 }
 

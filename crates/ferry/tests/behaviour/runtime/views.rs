@@ -2,7 +2,7 @@
 
 use ferry::{Arg, Buffer, BuildOptions, Device, ErrorKind, Program, Queue, args};
 
-use super::buffers::assert_invalid;
+use super::assert_invalid;
 use crate::harness::{KernelFile, for_each_device, kernel_file};
 
 pub const FILE: KernelFile = kernel_file!("views.cl");

@@ -15,6 +15,9 @@ use crate::harness::{KernelFile, kernel_file};
 pub const FILE: KernelFile = kernel_file!("scheduling.cl");
 pub const FILES: &[KernelFile] = &[FILE];
 
+pub const PRIORITIES: [Priority; 3] =
+    [Priority::Background, Priority::Normal, Priority::Interactive];
+
 /// What takes this long has hung.
 const HUNG: Duration = Duration::from_secs(120);
 

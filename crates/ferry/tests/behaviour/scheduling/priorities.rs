@@ -2,11 +2,9 @@
 
 use ferry::{Buffer, ErrorKind, Grid, Priority, Queue, QueueOptions, args};
 
-use super::{FILE, assert_cancelled, end, endless, queue, see_progress};
+use super::{FILE, PRIORITIES, assert_cancelled, end, endless, queue, see_progress};
 use crate::harness::for_each_device;
 use crate::runtime::{add, assert_filled, filled};
-
-const PRIORITIES: [Priority; 3] = [Priority::Background, Priority::Normal, Priority::Interactive];
 
 #[test]
 fn no_queue_is_shut_out_by_endless_work_at_any_priority() {
