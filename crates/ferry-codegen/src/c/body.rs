@@ -3,12 +3,10 @@
 //! A value that is used once is held back and printed inside the expression that uses it. Held
 //! values have no effects, so they may change order; all are given a name before the next effect.
 
-use std::collections::HashSet;
-use std::fmt::{Arguments, Write};
-
 use ferry_ir::{Case, Function, Label, Op, Statement, Unroll, Value};
 
 use super::expression::Expression;
+use super::text::joined;
 use super::{Printer, identifier};
 
 /// A longer expression gets a name, which also bounds how deep parentheses nest.
@@ -26,7 +24,8 @@ pub(super) struct Body<'p, 'a> {
     is_held: Vec<bool>,
     /// The enclosing statements that C's own `break` can leave.
     breakable: Vec<Label>,
-    jumped_to: HashSet<Label>,
+    /// By label.
+    is_jumped_to: Vec<bool>,
     depth: usize,
     text: String,
 }
@@ -38,11 +37,11 @@ impl<'p, 'a> Body<'p, 'a> {
             printer,
             function,
             use_counts: function.use_counts(),
-            expressions: vec![Expression::default(); count],
+            expressions: std::iter::repeat_with(Expression::default).take(count).collect(),
             held: Vec::new(),
             is_held: vec![false; count],
             breakable: Vec::new(),
-            jumped_to: HashSet::new(),
+            is_jumped_to: vec![false; function.label_count as usize],
             depth: 0,
             text: String::new(),
         };
@@ -58,13 +57,13 @@ impl<'p, 'a> Body<'p, 'a> {
         if self.use_counts[value.index()] == 0 {
             std::mem::take(expression)
         } else {
-            expression.clone()
+            expression.copy()
         }
     }
 
     pub fn take_list(&mut self, values: &[Value]) -> String {
-        let texts: Vec<_> = values.iter().map(|&value| self.take(value).text).collect();
-        texts.join(", ")
+        let texts = values.iter().map(|&value| self.take(value).text);
+        texts.reduce(|list, next| list + ", " + &next).unwrap_or_default()
     }
 
     fn block(&mut self, block: &[Statement]) {
@@ -87,7 +86,7 @@ impl<'p, 'a> Body<'p, 'a> {
             }
             Statement::Write(variable, value) => {
                 let name = &self.function.variables[variable].name;
-                format!("{} = {}", identifier(name, 's', variable.index()), self.take(value).text)
+                identifier(name, 's', variable.index()) + " = " + &self.take(value).text
             }
             Statement::Store { pointer, value, volatile, .. } => {
                 self.store(pointer, value, volatile)
@@ -97,19 +96,20 @@ impl<'p, 'a> Body<'p, 'a> {
             }
             Statement::Prefetch(pointer) => self.prefetch(pointer),
             Statement::Call(callee, ref arguments) => {
-                format!("{}({})", self.printer.function_name(callee), self.take_list(arguments))
+                Expression::call(&self.printer.function_name(callee), &self.take_list(arguments))
+                    .text
             }
             Statement::Break(label) if self.breakable.last() == Some(&label) => "break".to_owned(),
             Statement::Break(label) => {
-                self.jumped_to.insert(label);
-                format!("goto after{}", label.0)
+                self.is_jumped_to[label.0 as usize] = true;
+                joined!("goto after", label.0 as usize)
             }
-            Statement::Return(Some(value)) => format!("return {}", self.take(value).text),
+            Statement::Return(Some(value)) => joined!("return ", self.take(value).text),
             Statement::Return(None) => "return".to_owned(),
             Statement::Barrier(fence, _) => self.printer.barrier(fence),
             Statement::Fence(fence, _) => self.printer.fence(fence),
         };
-        self.effect(format_args!("{line};"));
+        self.effect(&[&line, ";"]);
     }
 
     fn evaluate(&mut self, value: Value) {
@@ -127,7 +127,7 @@ impl<'p, 'a> Body<'p, 'a> {
                 | Op::Hardware(..)
         );
         if def.op.has_effect() && uses == 0 {
-            return self.effect(format_args!("(void){};", expression.operand()));
+            return self.effect(&["(void)", &expression.operand(), ";"]);
         }
         self.expressions[value.index()] = expression;
         if def.op.has_effect() {
@@ -142,38 +142,40 @@ impl<'p, 'a> Body<'p, 'a> {
     }
 
     fn name(&mut self, value: Value) {
-        let (name, ty) = (format!("v{}", value.index()), self.function.values[value].ty);
+        let (name, ty) = (joined!("v", value.index()), self.function.values[value].ty);
         let definition = std::mem::take(&mut self.expressions[value.index()]).text;
         let ty = self.printer.names.of(ty);
-        self.line(format_args!("{ty} {name} = {definition};"));
+        self.line(&[&ty, " ", &name, " = ", &definition, ";"]);
         self.expressions[value.index()] = Expression::primary(name);
     }
 
     fn name_held(&mut self) {
-        for value in std::mem::take(&mut self.held) {
+        for position in 0..self.held.len() {
+            let value = self.held[position];
             if std::mem::take(&mut self.is_held[value.index()]) {
                 self.name(value);
             }
         }
+        self.held.clear();
     }
 
     fn branch(&mut self, condition: Value, accept: &[Statement], reject: &[Statement]) {
         let condition = self.take(condition);
         let (condition, accept, reject) = match accept {
-            [] => (format!("!{}", condition.operand()), reject, accept),
+            [] => (joined!("!", condition.operand()), reject, accept),
             _ => (condition.text, accept, reject),
         };
-        self.effect(format_args!("if ({condition}) {{"));
+        self.effect(&["if (", &condition, ") {"]);
         self.block(accept);
         if !reject.is_empty() {
-            self.line(format_args!("}} else {{"));
+            self.line(&["} else {"]);
             self.block(reject);
         }
-        self.line(format_args!("}}"));
+        self.line(&["}"]);
     }
 
     fn labelled(&mut self, label: Label, head: &str, body: &[Statement]) {
-        self.effect(format_args!("{head}{{"));
+        self.effect(&[head, "{"]);
         self.block(body);
         self.close(label);
     }
@@ -181,8 +183,8 @@ impl<'p, 'a> Body<'p, 'a> {
     fn repeat(&mut self, label: Label, unroll: Unroll, body: &[Statement]) {
         match unroll {
             Unroll::Auto => {}
-            Unroll::Fully => self.effect(format_args!("#pragma unroll")),
-            Unroll::Times(count) => self.effect(format_args!("#pragma unroll {}", count.max(1))),
+            Unroll::Fully => self.effect(&["#pragma unroll"]),
+            Unroll::Times(count) => self.effect(&["#pragma unroll ", &count.max(1).to_string()]),
         }
         self.breakable.push(label);
         self.labelled(label, "for (;;) ", body);
@@ -191,37 +193,37 @@ impl<'p, 'a> Body<'p, 'a> {
 
     fn switch(&mut self, label: Label, selector: Value, cases: &[Case]) {
         let selector = self.take(selector).text;
-        self.effect(format_args!("switch ({selector}) {{"));
+        self.effect(&["switch (", &selector, ") {"]);
         self.breakable.push(label);
         for case in cases {
             for &value in &case.values {
                 let value = self.printer.literal(value).text;
-                self.line(format_args!("case {value}:"));
+                self.line(&["case ", &value, ":"]);
             }
-            self.line(format_args!("{}{{", if case.is_default { "default: " } else { "" }));
+            self.line(&[if case.is_default { "default: {" } else { "{" }]);
             self.block(&case.body);
-            self.line(format_args!("}}"));
+            self.line(&["}"]);
         }
         self.breakable.pop();
         self.close(label);
     }
 
     fn close(&mut self, label: Label) {
-        match self.jumped_to.contains(&label) {
-            true => self.line(format_args!("}} after{}:;", label.0)),
-            false => self.line(format_args!("}}")),
+        match self.is_jumped_to[label.0 as usize] {
+            true => self.line(&[&joined!("} after", label.0 as usize, ":;")]),
+            false => self.line(&["}"]),
         }
     }
 
     /// Prints a line that held values may not move past.
-    fn effect(&mut self, line: Arguments<'_>) {
+    fn effect(&mut self, line: &[&str]) {
         self.name_held();
         self.line(line);
     }
 
-    fn line(&mut self, line: Arguments<'_>) {
-        self.text.extend(std::iter::repeat_n("    ", self.depth.min(DEEPEST_INDENT)));
-        _ = self.text.write_fmt(line);
+    fn line(&mut self, line: &[&str]) {
+        (0..self.depth.min(DEEPEST_INDENT)).for_each(|_| self.text.push_str("    "));
+        self.text.extend(line.iter().copied());
         self.text.push('\n');
     }
 }

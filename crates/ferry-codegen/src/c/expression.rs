@@ -3,9 +3,10 @@
 use ferry_ir::{BinaryOp, HardwareId, Literal, Op, Scalar, TypeId, UnaryOp, Value};
 
 use super::body::Body;
+use super::text::{append, joined};
 use super::{Printer, identifier};
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct Expression {
     pub text: String,
     form: Form,
@@ -30,17 +31,35 @@ impl Expression {
         Self { text, form: Form::Compound }
     }
 
-    pub fn address_of(place: String) -> Self {
-        Self { text: ["&", &place].concat(), form: Form::Address }
+    pub fn address_of(mut place: String) -> Self {
+        place.insert(0, '&');
+        Self { text: place, form: Form::Address }
     }
 
-    /// The pieces of its text as an operand.
-    fn enclosed(&self) -> [&str; 3] {
-        if self.form == Form::Primary { ["", &self.text, ""] } else { ["(", &self.text, ")"] }
+    pub fn call(name: &str, arguments: &str) -> Self {
+        Self::primary(joined!(name, "(", arguments, ")"))
     }
 
-    pub fn operand(self) -> String {
-        if self.form == Form::Primary { self.text } else { self.enclosed().concat() }
+    /// Unlike a clone, it has room to grow.
+    pub fn copy(&self) -> Self {
+        Self { text: joined!(self.text), form: self.form }
+    }
+
+    pub fn operand(mut self) -> String {
+        if self.form != Form::Primary {
+            self.text.insert(0, '(');
+            self.text.push(')');
+        }
+        self.text
+    }
+
+    /// Appends its text as an operand.
+    fn follow(self, mut text: String) -> String {
+        match self.form {
+            Form::Primary => append!(text, self.text),
+            _ => append!(text, "(", self.text, ")"),
+        }
+        text
     }
 
     /// What this pointer points to, in a form that needs no parentheses.
@@ -53,13 +72,13 @@ impl Expression {
     }
 
     pub fn cast(self, to: &str) -> Self {
-        Self::compound([["(", to, ")"], self.enclosed()].as_flattened().concat())
+        Self::compound(self.follow(joined!("(", to, ")")))
     }
 
     fn infix(self, symbol: &str, right: Self) -> Self {
-        Self::compound(
-            [self.enclosed(), [" ", symbol, " "], right.enclosed()].as_flattened().concat(),
-        )
+        let mut text = self.operand();
+        append!(text, " ", symbol, " ");
+        Self::compound(right.follow(text))
     }
 }
 
@@ -92,8 +111,9 @@ impl Body<'_, '_> {
             Op::Binary(op, a, b) => self.binary(op, a, b),
             Op::Compare(op, a, b) => self.take(a).infix(op.symbol(), self.take(b)),
             Op::Select(condition, a, b) => {
-                let [condition, a, b] = [condition, a, b].map(|value| self.take(value).operand());
-                self.narrowed(Expression::compound(format!("{condition} ? {a} : {b}")), ty)
+                let first_half = self.take(condition).infix("?", self.take(a)).text;
+                let whole = self.take(b).follow(first_half + " : ");
+                self.narrowed(Expression::compound(whole), ty)
             }
             Op::Convert(a) => {
                 let (from, a) = (self.scalar(a), self.take(a));
@@ -112,14 +132,16 @@ impl Body<'_, '_> {
                 self.printer.vector(ty, &lanes)
             }
             Op::Extract(vector, lane) => {
-                match (self.take(vector).operand(), self.printer.is_cuda()) {
-                    (vector, true) => Expression::primary(format!("{vector}.s[{lane}]")),
-                    (vector, false) => Expression::primary(format!("{vector}.s{lane:x}")),
+                let (mut text, lane) = (self.take(vector).operand(), usize::from(lane));
+                match self.printer.is_cuda() {
+                    true => append!(text, ".s[", lane, "]"),
+                    false => append!(text, ".s", "0123456789abcdef"[lane..=lane]),
                 }
+                Expression::primary(text)
             }
             Op::Offset { pointer, index } => {
                 let (pointer, index) = (self.take(pointer).operand(), self.take(index).text);
-                Expression::address_of(format!("{pointer}[{index}]"))
+                Expression::address_of(joined!(pointer, "[", index, "]"))
             }
             Op::Element { pointer, index } => self.element(pointer, index, &spelled),
             Op::Field { pointer, field } => self.field(pointer, field),
@@ -131,8 +153,7 @@ impl Body<'_, '_> {
             Op::Atomic { op, pointer, value } => self.atomic(op, pointer, value),
             Op::AtomicLoad { pointer, order } => self.atomic_load(pointer, order),
             Op::Call(callee, ref arguments) => {
-                let name = self.printer.function_name(callee);
-                Expression::primary(format!("{name}({})", self.take_list(arguments)))
+                Expression::call(&self.printer.function_name(callee), &self.take_list(arguments))
             }
             Op::Hardware(id, dimension) => self.printer.hardware(id, dimension),
             Op::SubGroup(op) => self.sub_group(op, ty),
@@ -151,11 +172,11 @@ impl Body<'_, '_> {
     fn unary(&mut self, op: UnaryOp, a: Value) -> Expression {
         let scalar = self.scalar(a);
         let sign = match op {
-            UnaryOp::Negate => '-',
-            UnaryOp::Not if scalar == Scalar::Bool => '!',
-            UnaryOp::Not => '~',
+            UnaryOp::Negate => "-",
+            UnaryOp::Not if scalar == Scalar::Bool => "!",
+            UnaryOp::Not => "~",
         };
-        let promoted = Expression::compound(format!("{sign}{}", self.take(a).operand()));
+        let promoted = Expression::compound(self.take(a).follow(joined!(sign)));
         self.narrowed(promoted, scalar.id())
     }
 
@@ -199,10 +220,12 @@ impl Printer<'_> {
             // The least value has no literal, since its magnitude does not fit.
             (Scalar::I32, value) if value == i32::MIN.into() => format!("{} - 1", value + 1),
             (Scalar::I64, value) if value == i64::MIN.into() => format!("{}{long} - 1", value + 1),
-            (Scalar::I32, value) => value.to_string(),
-            (Scalar::U32, value) => format!("{value}u"),
-            (Scalar::I64, value) => format!("{value}{long}"),
-            (Scalar::U64, value) => format!("{value}u{long}"),
+            (Scalar::I32 | Scalar::I64, value) => {
+                let (sign, magnitude) = (if value < 0 { "-" } else { "" }, value.unsigned_abs());
+                joined!(sign, magnitude as u64, if scalar == Scalar::I64 { long } else { "" })
+            }
+            (Scalar::U32, _) => joined!(literal.bits, "u"),
+            (Scalar::U64, _) => joined!(literal.bits, "u", long),
             (_, value) => format!("({}){value}", self.names.scalar(scalar)),
         };
         if text.starts_with(['-', '(']) {
@@ -214,27 +237,27 @@ impl Printer<'_> {
 
     pub(super) fn vector(&mut self, ty: TypeId, lanes: &str) -> Expression {
         match (self.names.of(ty), self.is_cuda()) {
-            (name, true) => Expression::primary(format!("{name}{{{{{lanes}}}}}")),
-            (name, false) => Expression::compound(format!("({name})({lanes})")),
+            (name, true) => Expression::primary(joined!(name, "{{", lanes, "}}")),
+            (name, false) => Expression::compound(joined!("(", name, ")(", lanes, ")")),
         }
     }
 
     fn convert(&mut self, value: Expression, from: Scalar, to: Scalar) -> Expression {
         if to == Scalar::Bool {
-            Expression::compound(format!("{} != 0", value.operand()))
+            Expression::compound(value.operand() + " != 0")
         } else if from.is_float() && to.is_integer() {
-            Expression::primary(format!("{}({})", self.saturation(from, to), value.text))
+            Expression::call(&self.saturation(from, to), &value.text)
         } else {
             value.cast(self.names.scalar(to))
         }
     }
 
     fn bitcast(&mut self, value: Expression, from: Scalar, to: Scalar) -> Expression {
-        let call = |name: &str| Expression::primary(format!("{name}({})", value.text));
+        let call = |name: &str| Expression::call(name, &value.text);
         let spelled = self.names.scalar(to);
         match (from, to) {
             _ if !from.is_float() && !to.is_float() => value.cast(spelled),
-            _ if !self.is_cuda() => call(&format!("as_{spelled}")),
+            _ if !self.is_cuda() => call(&joined!("as_", spelled)),
             (_, Scalar::F32) => call("__uint_as_float"),
             (_, Scalar::F64) => call("__longlong_as_double"),
             (Scalar::F32, _) => call("__float_as_uint").cast(spelled),
@@ -249,7 +272,7 @@ impl Printer<'_> {
             HardwareId::GroupId => ("blockIdx", "get_group_id"),
         };
         match self.is_cuda() {
-            true => Expression::primary(format!("{cuda}.{}", ['x', 'y', 'z'][dimension as usize])),
+            true => Expression::primary(joined!(cuda, [".x", ".y", ".z"][dimension as usize])),
             false => Expression::compound(format!("(uint){opencl}({dimension})")),
         }
     }

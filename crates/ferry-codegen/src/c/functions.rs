@@ -5,6 +5,7 @@ use ferry_ir::{HardwareId, Intrinsic, Literal, Reduction, Scalar, Shuffle, SubGr
 use super::Printer;
 use super::body::Body;
 use super::expression::Expression;
+use super::text::joined;
 
 impl Printer<'_> {
     pub(super) fn intrinsic(
@@ -27,7 +28,7 @@ impl Printer<'_> {
             }
             _ => intrinsic.name().to_owned(),
         };
-        let call = Expression::primary(format!("{name}({operands})"));
+        let call = Expression::call(&name, operands);
         if scalar.is_float() { call } else { call.cast(self.names.scalar(scalar)) }
     }
 
@@ -36,9 +37,9 @@ impl Printer<'_> {
         let long = if scalar.bits() == 64 { "ll" } else { "" };
         match intrinsic {
             Intrinsic::Min | Intrinsic::Max if scalar.is_float() => {
-                format!("f{}{suffix}", intrinsic.name())
+                joined!("f", intrinsic.name(), suffix)
             }
-            Intrinsic::Mad => format!("fma{suffix}"),
+            Intrinsic::Mad => joined!("fma", suffix),
             Intrinsic::CountLeadingZeros => format!("__clz{long}"),
             Intrinsic::PopCount => format!("__popc{long}"),
             Intrinsic::MulHi => {
@@ -52,7 +53,7 @@ impl Printer<'_> {
             Intrinsic::NativeSqrt => self.approximation("sqrt"),
             _ => match intrinsic.name().strip_prefix("native_") {
                 Some(name) => format!("__{name}f"),
-                None => format!("{}{suffix}", intrinsic.name()),
+                None => joined!(intrinsic.name(), suffix),
             },
         }
     }
@@ -175,7 +176,7 @@ impl Body<'_, '_> {
             SubGroupOp::Lane => Expression::compound(format!("{} % 32", self.printer.linear_id())),
             SubGroupOp::Shuffle { mode, value, lane } => {
                 let name = self.printer.shuffle(mode);
-                Expression::primary(format!("{name}({})", self.take_list(&[value, lane])))
+                Expression::call(&name, &self.take_list(&[value, lane]))
             }
             SubGroupOp::Ballot(flag) => {
                 let word = format!("{}({})", self.printer.ballot(), self.take(flag).text);
@@ -183,7 +184,7 @@ impl Body<'_, '_> {
             }
             SubGroupOp::Reduce(reduction, value) => {
                 let name = self.printer.reduction(reduction, self.scalar(value));
-                Expression::primary(format!("{name}({})", self.take(value).text))
+                Expression::call(&name, &self.take(value).text)
             }
         }
     }

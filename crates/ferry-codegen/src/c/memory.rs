@@ -7,6 +7,7 @@ use ferry_ir::{
 
 use super::body::Body;
 use super::expression::Expression;
+use super::text::joined;
 use super::{Dialect, Printer, identifier};
 
 const DEVICE_FENCE: Fence = Fence { scope: MemoryScope::Device, local: true, global: true };
@@ -31,10 +32,10 @@ impl Body<'_, '_> {
         let is_vector = self.points_to_vector(pointer);
         let (pointer, index) = (self.take(pointer), self.take(index).text);
         Expression::address_of(match (is_vector, self.printer.is_cuda()) {
-            (false, _) => format!("{}[{index}]", pointer.pointee()),
-            (true, true) => format!("{}.s[{index}]", pointer.pointee()),
+            (false, _) => joined!(pointer.pointee(), "[", index, "]"),
+            (true, true) => joined!(pointer.pointee(), ".s[", index, "]"),
             // OpenCL C's lanes have no address.
-            (true, false) => format!("{}[{index}]", pointer.cast(result).operand()),
+            (true, false) => joined!(pointer.cast(result).operand(), "[", index, "]"),
         })
     }
 
@@ -42,13 +43,13 @@ impl Body<'_, '_> {
         let record = self.printer.module.types.as_struct(self.target(pointer).1);
         let name = &record.expect("the validator allows only a struct").fields[field as usize].name;
         let member = identifier(name, 'f', field as usize);
-        Expression::address_of(format!("{}.{member}", self.take(pointer).pointee()))
+        Expression::address_of(self.take(pointer).pointee() + "." + &member)
     }
 
     pub(super) fn load(&mut self, pointer: Value, volatile: bool) -> Expression {
         if volatile && self.printer.is_cuda() && self.points_to_vector(pointer) {
             let helper = self.printer.volatile_vectors("load_volatile");
-            return Expression::primary(format!("{helper}({})", self.take(pointer).text));
+            return Expression::call(helper, &self.take(pointer).text);
         }
         Expression::primary(self.place(pointer, volatile))
     }
@@ -58,7 +59,7 @@ impl Body<'_, '_> {
             let helper = self.printer.volatile_vectors("store_volatile");
             return format!("{helper}({})", self.take_list(&[pointer, value]));
         }
-        format!("{} = {}", self.place(pointer, volatile), self.take(value).text)
+        self.place(pointer, volatile) + " = " + &self.take(value).text
     }
 
     pub(super) fn prefetch(&mut self, pointer: Value) -> String {
@@ -110,7 +111,7 @@ impl Body<'_, '_> {
 
     pub(super) fn atomic_load(&mut self, pointer: Value, order: MemoryOrder) -> Expression {
         let helper = self.ordered_access(pointer, order, true);
-        Expression::primary(format!("{helper}({})", self.take(pointer).text))
+        Expression::call(&helper, &self.take(pointer).text)
     }
 
     pub(super) fn atomic_store(

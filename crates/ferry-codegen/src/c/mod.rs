@@ -9,13 +9,13 @@ mod expression;
 mod functions;
 mod memory;
 mod support;
+mod text;
 mod types;
-
-use std::fmt::Write;
 
 use ferry_ir::Module;
 
 use self::support::Support;
+use self::text::{ROOM, append};
 use self::types::TypeNames;
 
 /// How much of a name an identifier recalls.
@@ -89,14 +89,19 @@ impl Printer<'_> {
 
 /// An identifier that recalls `name`, and that its kind and index make unique and no keyword.
 fn identifier(name: &str, kind: char, index: usize) -> String {
-    let legal = name.chars().filter(|c| c.is_ascii_alphanumeric() || *c == '_');
-    let mut text = String::with_capacity(name.len().min(LONGEST_STEM) + 8);
-    text.extend(legal.skip_while(|c| !c.is_ascii_alphabetic()).take(LONGEST_STEM));
+    let mut text = String::with_capacity(ROOM);
+    for byte in name.bytes() {
+        let may_follow = byte.is_ascii_digit() || byte == b'_';
+        let is_legal = byte.is_ascii_alphabetic() || (may_follow && !text.is_empty());
+        if is_legal && text.len() < LONGEST_STEM {
+            text.push(byte.into());
+        }
+    }
     if !text.is_empty() {
         text.push('_');
     }
     text.push(kind);
-    _ = write!(text, "{index}");
+    append!(text, index);
     text
 }
 
