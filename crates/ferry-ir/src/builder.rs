@@ -21,12 +21,20 @@ pub struct FunctionBuilder {
     statements: Vec<Statement>,
     /// Where each open block starts, the outermost aside.
     starts: Vec<usize>,
+    /// The innermost open block ends in a jump.
+    has_jumped: bool,
 }
 
 impl FunctionBuilder {
     pub fn new(function: Function) -> Self {
         let statements = Vec::with_capacity(function.values.capacity() - function.values.len());
-        Self { location: function.location, function, statements, starts: Vec::new() }
+        Self {
+            location: function.location,
+            function,
+            statements,
+            starts: Vec::new(),
+            has_jumped: false,
+        }
     }
 
     pub fn finish(mut self) -> Function {
@@ -39,11 +47,14 @@ impl FunctionBuilder {
     /// Statements go into a new block until the matching [`end_block`](Self::end_block).
     pub fn begin_block(&mut self) {
         self.starts.push(self.statements.len());
+        self.has_jumped = false;
     }
 
     pub fn end_block(&mut self) -> Block {
         let start = self.starts.pop().expect("no block is open");
-        self.statements.drain(start..).collect()
+        let outer = &self.statements[self.starts.last().copied().unwrap_or(0)..start];
+        self.has_jumped = outer.last().is_some_and(Statement::is_jump);
+        self.statements.split_off(start)
     }
 
     /// The statements that `fill` appends, as a block.
@@ -55,8 +66,8 @@ impl FunctionBuilder {
 
     /// Appends a statement, unless it would follow a jump and so could never run.
     pub fn push(&mut self, statement: Statement) {
-        let open_block = &self.statements[self.starts.last().copied().unwrap_or(0)..];
-        if !open_block.last().is_some_and(Statement::is_jump) {
+        if !self.has_jumped {
+            self.has_jumped = statement.is_jump();
             self.statements.push(statement);
         }
     }
@@ -69,7 +80,9 @@ impl FunctionBuilder {
             None => op,
         };
         let value = self.function.values.push(ValueDef { op, ty, location: self.location });
-        self.push(Statement::Let(value));
+        if !self.has_jumped {
+            self.statements.push(Statement::Let(value));
+        }
         value
     }
 

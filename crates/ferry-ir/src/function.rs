@@ -1,5 +1,7 @@
 //! Functions and their statements.
 
+use std::iter::from_fn;
+
 use crate::arena::{Arena, Id};
 use crate::module::Location;
 use crate::op::{Fence, Literal, MemoryOrder, Op};
@@ -51,6 +53,7 @@ impl Function {
     }
 
     /// The function that a statement calls, with its arguments.
+    #[inline]
     pub fn call<'a>(&'a self, statement: &'a Statement) -> Option<(Id<Function>, &'a [Value])> {
         match statement {
             Statement::Call(callee, arguments) => Some((*callee, arguments)),
@@ -232,24 +235,29 @@ impl Statement {
     }
 
     /// The blocks directly inside.
+    #[inline]
     pub fn blocks(&self) -> impl Iterator<Item = &Block> {
-        let (pair, cases): (_, &[Case]) = match self {
-            Self::If { accept, reject, .. } => ([Some(accept), Some(reject)], &[]),
-            Self::Block { body, .. } | Self::Loop { body, .. } => ([Some(body), None], &[]),
-            Self::Switch { cases, .. } => ([None, None], cases),
-            _ => ([None, None], &[]),
+        let (mut first, mut second, cases): (_, _, &[Case]) = match self {
+            Self::If { accept, reject, .. } => (Some(accept), Some(reject), &[]),
+            Self::Block { body, .. } | Self::Loop { body, .. } => (Some(body), None, &[]),
+            Self::Switch { cases, .. } => (None, None, cases),
+            _ => (None, None, &[]),
         };
-        pair.into_iter().flatten().chain(cases.iter().map(|case| &case.body))
+        let mut cases = cases.iter().map(|case| &case.body);
+        // Every pass asks this of every statement, and a chain of iterators is slow to find empty.
+        from_fn(move || first.take().or_else(|| second.take()).or_else(|| cases.next()))
     }
 
+    #[inline]
     pub fn blocks_mut(&mut self) -> impl Iterator<Item = &mut Block> {
-        let (pair, cases): (_, &mut [Case]) = match self {
-            Self::If { accept, reject, .. } => ([Some(accept), Some(reject)], &mut []),
-            Self::Block { body, .. } | Self::Loop { body, .. } => ([Some(body), None], &mut []),
-            Self::Switch { cases, .. } => ([None, None], cases),
-            _ => ([None, None], &mut []),
+        let (mut first, mut second, cases): (_, _, &mut [Case]) = match self {
+            Self::If { accept, reject, .. } => (Some(accept), Some(reject), &mut []),
+            Self::Block { body, .. } | Self::Loop { body, .. } => (Some(body), None, &mut []),
+            Self::Switch { cases, .. } => (None, None, cases),
+            _ => (None, None, &mut []),
         };
-        pair.into_iter().flatten().chain(cases.iter_mut().map(|case| &mut case.body))
+        let mut cases = cases.iter_mut().map(|case| &mut case.body);
+        from_fn(move || first.take().or_else(|| second.take()).or_else(|| cases.next()))
     }
 
     /// A copy in which the blocks directly inside are empty.
@@ -282,6 +290,11 @@ impl Statement {
         }
     }
 
+    /// Most statements are, so a walk that asks this first seldom needs a jump table.
+    fn is_let(&self) -> bool {
+        matches!(self, Self::Let(_))
+    }
+
     pub fn is_jump(&self) -> bool {
         matches!(self, Self::Break(_) | Self::Return(_))
     }
@@ -291,13 +304,17 @@ impl Statement {
 pub fn walk<'a>(block: &'a [Statement], visit: &mut impl FnMut(&'a Statement)) {
     for statement in block {
         visit(statement);
-        statement.blocks().for_each(|inner| walk(inner, visit));
+        if !statement.is_let() {
+            statement.blocks().for_each(|inner| walk(inner, visit));
+        }
     }
 }
 
 pub fn walk_mut(block: &mut [Statement], visit: &mut impl FnMut(&mut Statement)) {
     for statement in block {
         visit(statement);
-        statement.blocks_mut().for_each(|inner| walk_mut(inner, visit));
+        if !statement.is_let() {
+            statement.blocks_mut().for_each(|inner| walk_mut(inner, visit));
+        }
     }
 }

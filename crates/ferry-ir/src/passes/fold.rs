@@ -11,6 +11,7 @@ pub(crate) enum Folded {
 }
 
 /// Float arithmetic is left alone, since targets differ on subnormals and fusing.
+#[inline]
 pub(crate) fn simplify(function: &Function, op: &Op, ty: TypeId) -> Option<Folded> {
     let def = |value: Value| &function.values[value];
     let literal = |value: Value| function.literal(value);

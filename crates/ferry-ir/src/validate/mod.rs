@@ -128,7 +128,8 @@ impl<'a> Validator<'a> {
         for (position, statement) in block.iter().enumerate() {
             require(!statement.is_jump() || position + 1 == block.len(), "code after a jump")?;
             self.statement(statement).map_err(|fault| self.describe(statement, &fault))?;
-            reaches_end &= self.inner_blocks(statement)?;
+            reaches_end &=
+                matches!(statement, Statement::Let(_)) || self.inner_blocks(statement)?;
         }
         for statement in block {
             if let Statement::Let(value) = statement {
@@ -150,14 +151,17 @@ impl<'a> Validator<'a> {
     /// Checks the blocks inside a statement, and gives whether control can go on after it.
     fn inner_blocks(&mut self, statement: &Statement) -> Checked<bool> {
         self.enclosing.extend(statement.label().map(|label| (label, false)));
-        let ends =
-            statement.blocks().map(|inner| self.block(inner)).collect::<Checked<Vec<_>>>()?;
+        let (mut some_end, mut last_ends) = (false, false);
+        for inner in statement.blocks() {
+            last_ends = self.block(inner)?;
+            some_end |= last_ends;
+        }
         let is_left = statement.label().and_then(|_| self.enclosing.pop()).is_some_and(|l| l.1);
         Ok(match statement {
             Statement::Loop { .. } => is_left,
-            Statement::If { .. } | Statement::Block { .. } => is_left || ends.contains(&true),
+            Statement::If { .. } | Statement::Block { .. } => is_left || some_end,
             Statement::Switch { cases, .. } => {
-                is_left || ends.last() == Some(&true) || !cases.iter().any(|case| case.is_default)
+                is_left || last_ends || !cases.iter().any(|case| case.is_default)
             }
             _ => !statement.is_jump(),
         })

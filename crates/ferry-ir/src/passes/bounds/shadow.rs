@@ -12,6 +12,7 @@ use crate::passes::views::start_parameter;
 use crate::types::{AddressSpace, Layout, Scalar, Type, TypeId, Types};
 
 /// The pointer that a statement reads or writes the user's memory through.
+#[inline]
 pub(super) fn access_of(function: &Function, statement: &Statement) -> Option<(Value, AccessKind)> {
     any_access_of(function, statement)
         .filter(|&(pointer, _)| !is_in_print_buffer(function, pointer))
@@ -27,6 +28,7 @@ fn is_in_print_buffer(function: &Function, pointer: Value) -> bool {
     steps.any(|op| *op == Op::PrintBuffer)
 }
 
+#[inline]
 fn any_access_of(function: &Function, statement: &Statement) -> Option<(Value, AccessKind)> {
     match *statement {
         Statement::Store { pointer, .. } | Statement::AtomicStore { pointer, .. } => {
