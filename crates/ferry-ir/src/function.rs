@@ -77,6 +77,23 @@ impl Function {
         }
     }
 
+    /// Whether items wait for one another at a statement.
+    #[inline]
+    pub(crate) fn joins_items(&self, statement: &Statement) -> bool {
+        match statement {
+            Statement::Barrier(..) => true,
+            Statement::Let(value) => matches!(self.values[*value].op, Op::SubGroup(_)),
+            _ => false,
+        }
+    }
+
+    /// Whether they do so anywhere in a block.
+    pub(crate) fn items_cooperate(&self, block: &[Statement]) -> bool {
+        let mut cooperate = false;
+        walk(block, &mut |statement| cooperate |= self.joins_items(statement));
+        cooperate
+    }
+
     /// How many times each value is an operand, by index.
     pub fn use_counts(&self) -> Vec<u32> {
         let mut counts = vec![0; self.values.len()];

@@ -1,50 +1,20 @@
 //! Makes the grid virtual: work-item functions read hidden parameters and the hardware's ids, so
 //! that one logical launch can run as any number of slices.
 
-use super::rewrite::rewrite_values;
 use crate::builder::FunctionBuilder;
-use crate::function::{Function, Parameter, Statement, Value, walk};
+use crate::function::{Function, Parameter, Statement, Value};
 use crate::intrinsic::Intrinsic;
-use crate::module::{GridField, Kernel, KernelParameter, Module, ParameterRole};
+use crate::module::{GridField, Kernel, KernelParameter, ParameterRole};
 use crate::op::{BinaryOp, CompareOp, HardwareId, Op, WorkItemQuery};
 use crate::types::Scalar;
 
-pub(super) fn make_virtual(module: &mut Module) {
-    for kernel in &mut module.kernels {
-        let function = &mut module.functions[kernel.function];
-        kernel.masks_extra_items = !items_cooperate(function, &function.body);
-        let mut grid = Grid { kernel, size_type: module.size_type };
-        rewrite_values(function, |builder, op, _| match *op {
-            Op::WorkItem(query, dimension) => Some(grid.query(builder, query, dimension)),
-            _ => None,
-        });
-        // Where nothing happens, extra items do no harm.
-        if grid.kernel.masks_extra_items && !function.body.is_empty() {
-            grid.mask_extra_items(function);
-        }
-    }
-}
-
-/// An item that others wait for cannot leave early, so such a kernel gets exact groups instead.
-pub(super) fn items_cooperate(function: &Function, block: &[Statement]) -> bool {
-    let mut cooperate = false;
-    walk(block, &mut |statement| {
-        cooperate |= match statement {
-            Statement::Barrier(..) => true,
-            Statement::Let(value) => matches!(function.values[*value].op, Op::SubGroup(_)),
-            _ => false,
-        }
-    });
-    cooperate
-}
-
-struct Grid<'a> {
-    kernel: &'a mut Kernel,
-    size_type: Scalar,
+pub(super) struct Grid<'a> {
+    pub kernel: &'a mut Kernel,
+    pub size_type: Scalar,
 }
 
 impl Grid<'_> {
-    fn mask_extra_items(&mut self, function: &mut Function) {
+    pub fn mask_extra_items(&mut self, function: &mut Function) {
         let body = std::mem::take(&mut function.body);
         let mut builder = FunctionBuilder::new(std::mem::take(function));
         // Most launches have no extra items, and pay for one uniform branch only.
@@ -63,7 +33,12 @@ impl Grid<'_> {
         function.body.splice(..0, mask);
     }
 
-    fn query(&mut self, b: &mut FunctionBuilder, query: WorkItemQuery, dimension: Value) -> Value {
+    pub fn query(
+        &mut self,
+        b: &mut FunctionBuilder,
+        query: WorkItemQuery,
+        dimension: Value,
+    ) -> Value {
         if query == WorkItemQuery::Dimensions {
             return self.along(b, query, 0);
         }

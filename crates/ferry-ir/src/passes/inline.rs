@@ -5,45 +5,61 @@ use std::collections::HashMap;
 use super::{Inlining, MAX_INLINED_DEPTH, MAX_INLINED_VALUES, Unsupported};
 use crate::arena::{Arena, Id};
 use crate::builder::FunctionBuilder;
-use crate::function::{Function, Label, Object, Statement, Value, Variable, walk};
-use crate::module::Module;
+use crate::function::{Function, Label, Object, Parameter, Statement, Value, Variable, walk};
+use crate::module::{Kernel, Module};
 use crate::op::Op;
-use crate::types::AddressSpace;
+use crate::types::{AddressSpace, TypeId, Types};
 
 type FunctionId = Id<Function>;
 
 /// A function of integers up to this size is inlined for the prover of bounds to see into.
 const INDEX_FUNCTION_STATEMENTS: usize = 64;
 
+/// Is given an operation whose operands are copied. It emits a replacement, or else gives `None`.
+type Lower<'a> = dyn FnMut(&mut FunctionBuilder, &Op, TypeId) -> Option<Value> + 'a;
+
 pub(super) fn inline(module: &Module, inlining: Inlining) -> Result<Module, Unsupported> {
+    inline_and(module, inlining, |_, _, copy| copy.finish(&mut |_, _, _| None))
+}
+
+/// Leaves it to `finish` to copy each kernel.
+pub(super) fn inline_and(
+    module: &Module,
+    inlining: Inlining,
+    mut finish: impl FnMut(&mut Types, &mut Kernel, EmptyCopy<'_>) -> Function,
+) -> Result<Module, Unsupported> {
     let mut plans: HashMap<FunctionId, Plan> = HashMap::new();
-    let mut functions = Arena::default();
+    let mut copied = Module { kernels: module.kernels.clone(), ..module.without_code() };
     for id in module.callees_first(module.kernels.iter().map(|kernel| kernel.function)) {
         let function = &module.functions[id];
-        let is_kernel = module.kernels.iter().any(|kernel| kernel.function == id);
         let mut plan = Plan::new(module, function, &plans)?;
         let stays = match inlining {
             Inlining::All => false,
             Inlining::WhereNeeded => !plan.needs_kernel,
             Inlining::ForChecks => !plan.needs_kernel && !plan.concerns_checks(module, function),
         };
-        if is_kernel || stays {
-            plan.kept = Some(functions.push(Copier::copy(module, &plans, function, &plan)));
-        }
+        let start = || EmptyCopy::new(module, &plans, function, &plan);
+        let copy = match module.kernels.iter().position(|kernel| kernel.function == id) {
+            Some(index) => Some(finish(&mut copied.types, &mut copied.kernels[index], start())),
+            None => stays.then(|| start().finish(&mut |_, _, _| None)),
+        };
+        plan.kept = copy.map(|copy| copied.functions.push(copy));
         plans.insert(id, plan);
     }
-    let mut kernels = module.kernels.clone();
-    for kernel in &mut kernels {
+    for kernel in &mut copied.kernels {
         kernel.function = plans[&kernel.function].kept.expect("kernels are kept");
     }
-    Ok(Module { functions, kernels, ..module.without_code() })
+    Ok(copied)
 }
 
 /// What becomes of a function, worked out before any copying so that a refusal is quick.
+#[derive(Default)]
 struct Plan {
     /// Its id in the new module, if it is not inlined.
     kept: Option<FunctionId>,
     needs_kernel: bool,
+    items_cooperate: bool,
+    prints: bool,
     uses_pointers: bool,
     statements: usize,
     depth: usize,
@@ -58,8 +74,7 @@ impl Plan {
         let uses_pointers =
             function.values.iter().any(|(_, def)| module.types.as_pointer(def.ty).is_some());
         let has_local = function.objects.iter().any(|(_, o)| o.space == AddressSpace::Local);
-        let mut plan =
-            Self { kept: None, needs_kernel: has_local, uses_pointers, statements: 0, depth: 0 };
+        let mut plan = Self { needs_kernel: has_local, uses_pointers, ..Self::default() };
         plan.measure(function, &function.body, 1, plans);
         let excess = if plan.statements > MAX_INLINED_VALUES {
             format!("has more than {MAX_INLINED_VALUES} operations")
@@ -88,10 +103,17 @@ impl Plan {
         self.depth = self.depth.max(depth);
         for statement in block {
             self.statements += 1;
-            self.needs_kernel |= function.needs_kernel(statement);
+            if function.needs_kernel(statement) {
+                self.needs_kernel = true;
+                self.items_cooperate |= function.joins_items(statement);
+                self.prints |= matches!(*statement, Statement::Let(value)
+                    if function.values[value].op == Op::PrintBuffer);
+            }
             let callee = function.call(statement).map(|(callee, _)| &plans[&callee]);
             if let Some(callee) = callee.filter(|callee| callee.kept.is_none()) {
                 self.needs_kernel |= callee.needs_kernel;
+                self.items_cooperate |= callee.items_cooperate;
+                self.prints |= callee.prints;
                 self.uses_pointers |= callee.uses_pointers;
                 self.statements = self.statements.saturating_add(callee.statements);
                 self.depth = self.depth.max(depth + callee.depth);
@@ -101,9 +123,53 @@ impl Plan {
     }
 }
 
-struct Copier<'a> {
+/// A copy of a function that is yet to get its statements.
+pub(super) struct EmptyCopy<'a> {
     module: &'a Module,
     plans: &'a HashMap<FunctionId, Plan>,
+    source: &'a Function,
+    plan: &'a Plan,
+    shell: Function,
+}
+
+impl<'a> EmptyCopy<'a> {
+    fn new(
+        module: &'a Module,
+        plans: &'a HashMap<FunctionId, Plan>,
+        source: &'a Function,
+        plan: &'a Plan,
+    ) -> Self {
+        let values = Arena::with_capacity(plan.statements);
+        let shell = Function { values, label_count: 0, ..source.without_code() };
+        Self { module, plans, source, plan, shell }
+    }
+
+    pub fn prints(&self) -> bool {
+        self.plan.prints
+    }
+
+    pub fn items_cooperate(&self) -> bool {
+        self.plan.items_cooperate
+    }
+
+    pub fn add_parameter(&mut self, parameter: Parameter) {
+        self.shell.parameters.push(parameter);
+    }
+
+    pub fn finish(self, lower: &mut Lower<'_>) -> Function {
+        let Self { module, plans, source, shell, .. } = self;
+        let builder = FunctionBuilder::new(shell);
+        let mut copier = Copier { module, plans, lower, builder, first_objects: HashMap::new() };
+        let mut frame = copier.frame(source, Storage::default(), None);
+        copier.block(&mut frame, &source.body);
+        copier.builder.finish()
+    }
+}
+
+struct Copier<'a, 'l> {
+    module: &'a Module,
+    plans: &'a HashMap<FunctionId, Plan>,
+    lower: &'a mut Lower<'l>,
     builder: FunctionBuilder,
     /// With no recursion, two calls of one function never overlap, so they share its objects.
     first_objects: HashMap<FunctionId, usize>,
@@ -128,22 +194,7 @@ struct Frame<'a> {
     exit: Option<(Label, Option<Variable>)>,
 }
 
-impl<'a> Copier<'a> {
-    fn copy(
-        module: &'a Module,
-        plans: &'a HashMap<FunctionId, Plan>,
-        source: &'a Function,
-        plan: &Plan,
-    ) -> Function {
-        let values = Arena::with_capacity(plan.statements);
-        let shell = Function { values, label_count: 0, ..source.without_code() };
-        let builder = FunctionBuilder::new(shell);
-        let mut copier = Self { module, plans, builder, first_objects: HashMap::new() };
-        let mut frame = copier.frame(source, Storage::default(), None);
-        copier.block(&mut frame, &source.body);
-        copier.builder.finish()
-    }
-
+impl<'a> Copier<'a, '_> {
     fn frame(
         &mut self,
         source: &'a Function,
@@ -229,7 +280,8 @@ impl<'a> Copier<'a> {
             },
             _ => {}
         }
-        self.builder.emit(op, def.ty)
+        let lowered = (self.lower)(&mut self.builder, &op, def.ty);
+        lowered.unwrap_or_else(|| self.builder.emit(op, def.ty))
     }
 
     fn call(&mut self, callee: FunctionId, arguments: Vec<Value>) -> Option<Value> {

@@ -6,8 +6,8 @@ pub mod effort;
 pub(crate) mod fold;
 mod grid;
 mod guard;
+mod hidden;
 mod inline;
-mod print_buffer;
 pub mod regroup;
 mod rewrite;
 pub mod roots;
@@ -53,10 +53,9 @@ pub struct Unsupported {
 ///   instructions serve. Saturating float-to-integer conversion is left to the emitter.
 /// - Unused values, variables and objects are gone, and every function's tables are dense.
 pub fn prepare(module: &Module, inlining: Inlining) -> Result<Module, Unsupported> {
-    let mut prepared = inline::inline(module, inlining)?;
-    views::move_pointers(&mut prepared);
-    print_buffer::add_parameters(&mut prepared);
-    grid::make_virtual(&mut prepared);
+    let mut prepared = inline::inline_and(module, inlining, |types, kernel, copy| {
+        hidden::copy_with_parameters(types, module.size_type, kernel, copy)
+    })?;
     for (_, function) in prepared.functions.iter_mut() {
         guard::make_total(&prepared.types, function);
         dead_code::remove(function);

@@ -1,11 +1,10 @@
 //! Lets a kernel's buffers start anywhere in their memory. Drivers bind only coarsely aligned
 //! parts of a buffer, so the kernel is given the whole, and moves its pointers itself.
 
-use super::rewrite::rewrite_values;
-use crate::function::Parameter;
+use crate::builder::FunctionBuilder;
+use crate::function::{Parameter, Value};
 use crate::module::{Kernel, KernelParameter, Module, ParameterRole};
-use crate::op::Op;
-use crate::types::{AddressSpace, Scalar};
+use crate::types::{AddressSpace, Scalar, Types};
 
 /// A module of one kernel, which has a [`ParameterRole::ViewStart`] for each of its buffers. The
 /// pointers are moved by `prepare`, so bounds checks see each view as a whole buffer.
@@ -31,20 +30,20 @@ pub(super) fn start_parameter(kernel: &Kernel, pointer: u32) -> Option<u32> {
     kernel.parameters.iter().position(|parameter| parameter.role == role).map(|index| index as u32)
 }
 
-pub(super) fn move_pointers(module: &mut Module) {
-    let is_start = |p: &KernelParameter| matches!(p.role, ParameterRole::ViewStart(_));
-    for kernel in module.kernels.iter().filter(|kernel| kernel.parameters.iter().any(is_start)) {
-        let types = &mut module.types;
-        rewrite_values(&mut module.functions[kernel.function], |b, op, ty| {
-            let Op::Parameter(index) = *op else { return None };
-            let start = b.parameter(types, start_parameter(kernel, index)?);
-            let (whole, (_, element)) = (b.emit(op.clone(), ty), types.as_pointer(ty)?);
-            if types.layout(element).size != 0 {
-                return Some(b.offset(whole, start));
-            }
-            let bytes = b.pointer_cast(types, whole, Scalar::U8.id());
-            let moved = b.offset(bytes, start);
-            Some(b.pointer_cast(types, moved, element))
-        });
+/// Where the view in a parameter starts, if it is given one.
+pub(super) fn moved_pointer(
+    b: &mut FunctionBuilder,
+    types: &mut Types,
+    kernel: &Kernel,
+    index: u32,
+) -> Option<Value> {
+    let start = b.parameter(types, start_parameter(kernel, index)?);
+    let whole = b.parameter(types, index);
+    let (_, element) = b.pointer_type(types, whole);
+    if types.layout(element).size != 0 {
+        return Some(b.offset(whole, start));
     }
+    let bytes = b.pointer_cast(types, whole, Scalar::U8.id());
+    let moved = b.offset(bytes, start);
+    Some(b.pointer_cast(types, moved, element))
 }

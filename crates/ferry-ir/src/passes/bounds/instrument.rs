@@ -17,7 +17,6 @@ use crate::builder::FunctionBuilder;
 use crate::function::{Function, Label, Parameter, Statement, Value, ValueDef, Variable, walk};
 use crate::module::{Kernel, KernelParameter, Location, Module, ParameterRole};
 use crate::op::{BinaryOp, CompareOp, Op};
-use crate::passes::grid::items_cooperate;
 use crate::passes::roots::{Root, Roots};
 use crate::types::{AddressSpace, Scalar, Type, Types};
 
@@ -38,7 +37,7 @@ pub(super) fn add_checks(
         checks +=
             usize::from(access_of(source, statement).is_some_and(|(p, _)| needs.0[p.index()]));
     });
-    let (is_checked, cooperates) = (checks > 0, items_cooperate(source, &source.body));
+    let (is_checked, cooperates) = (checks > 0, source.items_cooperate(&source.body));
     let (lengths, record) = match is_checked {
         true => add_parameters(module, kernel, &mut target),
         false => Default::default(),

@@ -16,7 +16,6 @@ use super::state::{Bounds, Slot, State};
 use super::{LaunchFacts, Needs, loops};
 use crate::function::{Case, Function, Label, Statement, Value, Variable, walk};
 use crate::module::{Kernel, Module};
-use crate::passes::grid::items_cooperate;
 use crate::passes::roots::Root;
 use crate::types::{AddressSpace, Scalar};
 
@@ -45,7 +44,7 @@ pub(super) fn needs(module: &Module, kernel: &Kernel, launch: Option<&LaunchFact
         return Needs(prover.needs);
     }
     prover.needs.fill(false);
-    if items_cooperate(function, &function.body) {
+    if function.items_cooperate(&function.body) {
         prover.steered_loops = loops::steered_by_memory(function);
     }
     let start = |(_, variable): (_, &crate::VariableDef)| {

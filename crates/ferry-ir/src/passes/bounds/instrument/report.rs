@@ -7,7 +7,6 @@ use crate::op::{
     AtomicOp, BinaryOp, CompareOp, Fence, MemoryScope, Op, Reduction, SubGroupOp, WorkItemQuery,
 };
 use crate::passes::bounds::shadow::Shadow;
-use crate::passes::grid::items_cooperate;
 use crate::types::{AddressSpace, Scalar, Types};
 
 const U32: Scalar = Scalar::U32;
@@ -75,7 +74,7 @@ impl Reporter {
             barrier(b);
             fault = b.load(types, flag, false);
             barrier(b);
-        } else if items_cooperate(source, body) {
+        } else if source.items_cooperate(body) {
             fault = b.emit(Op::SubGroup(SubGroupOp::Reduce(Reduction::Max, fault)), U32.id());
         }
         let leaves = b.convert(fault, Scalar::Bool);
