@@ -1,8 +1,9 @@
 //! Source files, interned spellings, and the spans that lead from a token back to the user's text.
 
-use std::collections::HashMap;
 use std::num::NonZeroU32;
 use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxHashMap;
 
 use crate::diagnostic::Diagnostic;
 
@@ -113,7 +114,7 @@ pub struct Sources {
     sections: Vec<Section>,
     expansions: Vec<Expansion>,
     spellings: Vec<Arc<str>>,
-    symbols: HashMap<Arc<str>, Symbol>,
+    symbols: FxHashMap<Arc<str>, Symbol>,
 }
 
 impl Sources {

@@ -1,10 +1,10 @@
 //! OpenCL C's types, and the IR types that hold them. Layout comes from the IR.
 
-use std::collections::HashMap;
 use std::ops::Index;
 
 use ferry_ir as ir;
 use ferry_ir::{AddressSpace, Arena, Id, Scalar};
+use rustc_hash::FxHashMap;
 
 use crate::source::Symbol;
 
@@ -98,7 +98,7 @@ pub struct Record {
     /// Empty until it is defined.
     pub fields: Vec<Field>,
     /// The field of each name, or the anonymous member that has it.
-    pub by_name: HashMap<Symbol, u32>,
+    pub by_name: FxHashMap<Symbol, u32>,
     pub summary: Summary,
 }
 
@@ -125,7 +125,7 @@ pub const MAX_UNROLLED_ELEMENTS: u64 = 16;
 #[derive(Debug, Default)]
 pub struct Types {
     inner: Arena<Qualified>,
-    ids: HashMap<Qualified, Id<Qualified>>,
+    ids: FxHashMap<Qualified, Id<Qualified>>,
     /// For each of `inner`.
     summaries: Vec<Summary>,
     pub records: Arena<Record>,

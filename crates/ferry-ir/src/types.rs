@@ -1,7 +1,8 @@
 //! Types and their layout.
 
-use std::collections::HashMap;
 use std::ops::Index;
+
+use rustc_hash::FxHashMap;
 
 use crate::arena::{Arena, Id};
 
@@ -166,14 +167,14 @@ impl Layout {
 #[derive(Clone, Debug)]
 pub struct Types {
     types: Arena<Type>,
-    ids: HashMap<Type, TypeId>,
+    ids: FxHashMap<Type, TypeId>,
     structs: Arena<Struct>,
 }
 
 impl Default for Types {
     fn default() -> Self {
         let mut types =
-            Self { types: Arena::default(), ids: HashMap::new(), structs: Arena::default() };
+            Self { types: Arena::default(), ids: FxHashMap::default(), structs: Arena::default() };
         for scalar in Scalar::ALL {
             types.intern(Type::Scalar(scalar));
         }

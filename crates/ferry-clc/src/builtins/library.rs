@@ -1,9 +1,9 @@
 //! Finds the chunks of the OpenCL C library, and puts together the text of one function.
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use ferry_ir::{Capabilities, Intrinsic, Scalar};
+use rustc_hash::FxHashMap;
 
 /// Every `.cl` file under `library/`, listed by the build script.
 const FILES: &[&str] = include!(concat!(env!("OUT_DIR"), "/library_files.rs"));
@@ -16,8 +16,8 @@ struct Chunk {
 }
 
 /// By name, without the two underscores.
-static CHUNKS: LazyLock<HashMap<&str, Vec<Chunk>>> = LazyLock::new(|| {
-    let mut chunks: HashMap<&str, Vec<Chunk>> = HashMap::new();
+static CHUNKS: LazyLock<FxHashMap<&str, Vec<Chunk>>> = LazyLock::new(|| {
+    let mut chunks: FxHashMap<&str, Vec<Chunk>> = FxHashMap::default();
     for piece in FILES.iter().flat_map(|file| file.split("//# ").skip(1)) {
         let (heading, text) = piece.split_once('\n').unwrap_or((piece, ""));
         let mut words = heading.split_whitespace();

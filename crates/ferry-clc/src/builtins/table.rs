@@ -1,11 +1,11 @@
 //! Every built-in with a fixed name: its signature and how it is computed.
 
-use std::collections::HashMap;
 use std::f64::consts::PI;
 use std::sync::LazyLock;
 
 use ferry_ir::Scalar::{F32, F64, I8, I16, I32, I64, U8, U16, U32, U64};
 use ferry_ir::{AtomicOp, Intrinsic, Reduction, Shuffle, WorkItemQuery};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::emit::{Emitter, Lowered, Term};
 use super::signature::Slot::{
@@ -405,8 +405,8 @@ static TABLE: &[Group] = table! {
     }
 };
 
-pub static BUILTINS: LazyLock<HashMap<&str, Builtin>> = LazyLock::new(|| {
-    let mut builtins = HashMap::with_capacity(400);
+pub static BUILTINS: LazyLock<FxHashMap<&str, Builtin>> = LazyLock::new(|| {
+    let mut builtins = FxHashMap::with_capacity_and_hasher(400, FxBuildHasher);
     for &intrinsic in Intrinsic::ALL {
         if intrinsic.takes(F32) && !intrinsic.takes(I32) && intrinsic != Intrinsic::Opaque {
             let domain = if intrinsic.takes(F64) { FLOATS } else { SINGLES };

@@ -37,7 +37,7 @@ impl Checker<'_> {
         };
         self.unit.functions.iter_mut().for_each(|(_, function)| function.is_kernel = false);
         (self.names, self.tags) = Default::default();
-        self.overloads = [(harness.alias, vec![id])].into();
+        self.overloads = [(harness.alias, vec![id])].into_iter().collect();
         self.names.declare(harness.alias, (Meaning::Function, Span::NONE));
         for (&name, &ty) in harness.type_names.iter().zip(&self.unit.functions[id].parameters) {
             self.names.declare(name, (Meaning::Type(ty.into()), Span::NONE));

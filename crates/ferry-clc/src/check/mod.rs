@@ -19,9 +19,8 @@ mod statement;
 mod type_name;
 mod vector;
 
-use std::collections::{HashMap, HashSet};
-
 use ferry_ir::{Capabilities, Id, Literal, Scalar};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::harness::{ParsedHarness, sole_definition};
 use self::statement::Jumps;
@@ -92,7 +91,7 @@ struct CurrentFunction {
     id: Option<Id<Function>>,
     body: Body,
     /// The lanes of `const` variables whose initialisers are constant.
-    known_values: HashMap<Id<Local>, Vec<Literal>>,
+    known_values: FxHashMap<Id<Local>, Vec<Literal>>,
     /// The variables whose initialisers are being checked.
     initializing: Vec<Id<Local>>,
     jumps: Jumps,
@@ -107,9 +106,9 @@ struct Checker<'a> {
     unit: Unit,
     names: Scopes<(Meaning, Span)>,
     tags: Scopes<Type>,
-    overloads: HashMap<Symbol, Vec<Id<Function>>>,
+    overloads: FxHashMap<Symbol, Vec<Id<Function>>>,
     /// The names that have a function body anywhere in the program.
-    defined_functions: HashSet<Symbol>,
+    defined_functions: FxHashSet<Symbol>,
     constant_bytes: u64,
     current: CurrentFunction,
 }
@@ -131,8 +130,8 @@ impl<'a> Checker<'a> {
             unit: Unit::default(),
             names: Scopes::default(),
             tags: Scopes::default(),
-            overloads: HashMap::new(),
-            defined_functions: HashSet::new(),
+            overloads: FxHashMap::default(),
+            defined_functions: FxHashSet::default(),
             constant_bytes: 0,
             current: CurrentFunction::default(),
         }

@@ -1,8 +1,7 @@
 //! Structs, unions and enums.
 
-use std::collections::HashMap;
-
 use ferry_ir::{AddressSpace, Id, Literal, Scalar};
+use rustc_hash::FxHashMap;
 
 use super::attribute::Attributes;
 use super::type_name::Base;
@@ -59,7 +58,7 @@ impl Checker<'_> {
             is_union: record.is_union,
             ir: self.ir.declare_struct(name, record.is_union),
             fields: Vec::new(),
-            by_name: HashMap::new(),
+            by_name: FxHashMap::default(),
             summary: Summary::default(),
         });
         if let Some(tag) = record.tag {
@@ -97,7 +96,7 @@ impl Checker<'_> {
 
     fn define_record(&mut self, id: Id<Record>, members: &[Member], own: Attributes) -> Result<()> {
         let (mut fields, mut laid_out) = (Vec::new(), Vec::new());
-        let (mut by_name, mut summary) = (HashMap::new(), Summary::default());
+        let (mut by_name, mut summary) = (FxHashMap::default(), Summary::default());
         for (&Member { name, declared: Base { ty, attributes }, span }, index) in
             members.iter().zip(0..)
         {

@@ -1,8 +1,7 @@
 //! Statements. Every jump becomes a break from a labelled statement.
 
-use std::collections::{HashMap, HashSet};
-
 use ferry_ir::{Label, Scalar};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Checker;
 use super::attribute::Attributes;
@@ -22,8 +21,8 @@ pub struct Jumps {
     /// The scope depths of the enclosing switches' bodies.
     switch_depths: Vec<usize>,
     goto_count: usize,
-    awaited: HashMap<Symbol, AwaitedLabel>,
-    passed: HashSet<Symbol>,
+    awaited: FxHashMap<Symbol, AwaitedLabel>,
+    passed: FxHashSet<Symbol>,
 }
 
 /// A label that a `goto` has named, but that has not come yet.
@@ -246,7 +245,7 @@ impl Checker<'_> {
         let is_case = |statement: &ast::Statement| {
             matches!(statement.kind, StatementKind::Case(_) | StatementKind::Default)
         };
-        let (mut cases, mut seen) = (Vec::new(), HashMap::new());
+        let (mut cases, mut seen) = (Vec::new(), FxHashMap::default());
         while !rest.is_empty() {
             let (labels, after) = rest.split_at(rest.iter().take_while(|s| is_case(s)).count());
             let body;

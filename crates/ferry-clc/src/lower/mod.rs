@@ -7,10 +7,9 @@ mod place;
 mod size;
 mod statement;
 
-use std::collections::HashMap;
-
 use ferry_ir as ir;
 use ferry_ir::{AddressSpace, Capabilities, Id, Location, Module};
+use rustc_hash::FxHashMap;
 
 use self::function::{FunctionLowering, Role};
 use crate::analysis::Analysis;
@@ -30,7 +29,7 @@ pub fn lower(
     capabilities: &Capabilities,
     module: &mut Module,
 ) -> Result<()> {
-    let (library, tables) = (HashMap::new(), HashMap::new());
+    let (library, tables) = (FxHashMap::default(), FxHashMap::default());
     let mut output = Output { module, capabilities, library, tables, operations: 0 };
     let mut lowering = UnitLowering::new(unit, Some(sources), options);
     let functions = || unit.functions.iter().map(|(_, function)| function);
@@ -44,9 +43,9 @@ pub fn lower(
 struct Output<'a> {
     module: &'a mut Module,
     capabilities: &'a Capabilities,
-    library: HashMap<LibraryFunction, Id<ir::Function>>,
+    library: FxHashMap<LibraryFunction, Id<ir::Function>>,
     /// So that library functions, each compiled on its own, share a table that they all name.
-    tables: HashMap<(String, ir::TypeId), Id<ir::Constant>>,
+    tables: FxHashMap<(String, ir::TypeId), Id<ir::Constant>>,
     /// In the functions that are finished.
     operations: usize,
 }
@@ -81,15 +80,15 @@ struct UnitLowering<'a> {
     /// `None` for the library, whose code has no location.
     sources: Option<&'a Sources>,
     rounds_correctly: bool,
-    functions: HashMap<Id<Function>, Id<ir::Function>>,
+    functions: FxHashMap<Id<Function>, Id<ir::Function>>,
     /// Those of `functions` that are still empty.
     waiting: Vec<Id<Function>>,
-    constants: HashMap<Id<Constant>, Id<ir::Constant>>,
+    constants: FxHashMap<Id<Constant>, Id<ir::Constant>>,
 }
 
 impl<'a> UnitLowering<'a> {
     fn new(unit: &'a Unit, sources: Option<&'a Sources>, options: &Options) -> Self {
-        let (functions, constants) = (HashMap::new(), HashMap::new());
+        let (functions, constants) = (FxHashMap::default(), FxHashMap::default());
         let rounds_correctly = options.rounds_correctly;
         Self { unit, sources, rounds_correctly, functions, waiting: Vec::new(), constants }
     }

@@ -1,8 +1,9 @@
 //! Macro definitions: reading them, and finding them by name.
 
 use std::cell::Cell;
-use std::collections::HashMap;
 use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 
 use super::{Preprocessor, Result};
 use crate::diagnostic::Diagnostic;
@@ -58,14 +59,14 @@ pub(super) enum Computed {
 #[derive(Default)]
 pub(super) struct MacroTable {
     /// `None` marks a name that is known to be no macro, predefined or otherwise.
-    by_name: HashMap<Symbol, Option<Rc<Macro>>>,
-    pushed: HashMap<Symbol, Vec<Option<Rc<Macro>>>>,
+    by_name: FxHashMap<Symbol, Option<Rc<Macro>>>,
+    pushed: FxHashMap<Symbol, Vec<Option<Rc<Macro>>>>,
 }
 
 /// A function-like macro's parameters, each with its place in the list.
 #[derive(Default)]
 struct Parameters {
-    places: HashMap<Symbol, usize>,
+    places: FxHashMap<Symbol, usize>,
     variadic: bool,
 }
 

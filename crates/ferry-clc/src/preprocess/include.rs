@@ -1,9 +1,10 @@
 //! The stack of open files, `#include` and `__has_include`.
 
-use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
 use std::path::Path;
 use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::limits::{MAX_INCLUDE_DEPTH, MAX_INCLUDES, past_limit};
 use super::{Preprocessor, Result};
@@ -20,12 +21,12 @@ pub(super) struct Input {
     pub current: OpenFile,
     includers: Vec<OpenFile>,
     /// What the resolver said of each path that it was asked for.
-    resolved: HashMap<String, Option<FileId>>,
+    resolved: FxHashMap<String, Option<FileId>>,
     /// Files that give nothing while a macro is defined, and so need not be read again.
-    guards: HashMap<FileId, Symbol>,
-    once_files: HashSet<FileId>,
+    guards: FxHashMap<FileId, Symbol>,
+    once_files: FxHashSet<FileId>,
     /// Base name and text tell a `#pragma once` file when another path leads to it.
-    once_identities: HashSet<(Option<OsString>, Arc<str>)>,
+    once_identities: FxHashSet<(Option<OsString>, Arc<str>)>,
     includes: usize,
 }
 
@@ -63,10 +64,10 @@ impl Input {
         Self {
             current: OpenFile::new(sources, file),
             includers: Vec::new(),
-            resolved: HashMap::new(),
-            guards: HashMap::new(),
-            once_files: HashSet::new(),
-            once_identities: HashSet::new(),
+            resolved: FxHashMap::default(),
+            guards: FxHashMap::default(),
+            once_files: FxHashSet::default(),
+            once_identities: FxHashSet::default(),
             includes: 0,
         }
     }

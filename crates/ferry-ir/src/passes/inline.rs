@@ -1,6 +1,6 @@
 //! Copies what the kernels reach into a new module, inlining calls on the way.
 
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 
 use super::{Inlining, MAX_INLINED_DEPTH, MAX_INLINED_VALUES, Unsupported};
 use crate::arena::{Arena, Id};
@@ -28,7 +28,7 @@ pub(super) fn inline_and(
     inlining: Inlining,
     mut finish: impl FnMut(&mut Types, &mut Kernel, EmptyCopy<'_>) -> Function,
 ) -> Result<Module, Unsupported> {
-    let mut plans: HashMap<FunctionId, Plan> = HashMap::new();
+    let mut plans: FxHashMap<FunctionId, Plan> = FxHashMap::default();
     let mut copied = Module { kernels: module.kernels.clone(), ..module.without_code() };
     for id in module.callees_first(module.kernels.iter().map(|kernel| kernel.function)) {
         let function = &module.functions[id];
@@ -69,7 +69,7 @@ impl Plan {
     fn new(
         module: &Module,
         function: &Function,
-        plans: &HashMap<FunctionId, Plan>,
+        plans: &FxHashMap<FunctionId, Plan>,
     ) -> Result<Self, Unsupported> {
         let uses_pointers =
             function.values.iter().any(|(_, def)| module.types.as_pointer(def.ty).is_some());
@@ -98,7 +98,7 @@ impl Plan {
         function: &Function,
         block: &[Statement],
         depth: usize,
-        plans: &HashMap<FunctionId, Plan>,
+        plans: &FxHashMap<FunctionId, Plan>,
     ) {
         self.depth = self.depth.max(depth);
         for statement in block {
@@ -126,7 +126,7 @@ impl Plan {
 /// A copy of a function that is yet to get its statements.
 pub(super) struct EmptyCopy<'a> {
     module: &'a Module,
-    plans: &'a HashMap<FunctionId, Plan>,
+    plans: &'a FxHashMap<FunctionId, Plan>,
     source: &'a Function,
     plan: &'a Plan,
     shell: Function,
@@ -135,7 +135,7 @@ pub(super) struct EmptyCopy<'a> {
 impl<'a> EmptyCopy<'a> {
     fn new(
         module: &'a Module,
-        plans: &'a HashMap<FunctionId, Plan>,
+        plans: &'a FxHashMap<FunctionId, Plan>,
         source: &'a Function,
         plan: &'a Plan,
     ) -> Self {
@@ -159,7 +159,8 @@ impl<'a> EmptyCopy<'a> {
     pub fn finish(self, lower: &mut Lower<'_>) -> Function {
         let Self { module, plans, source, shell, .. } = self;
         let builder = FunctionBuilder::new(shell);
-        let mut copier = Copier { module, plans, lower, builder, first_objects: HashMap::new() };
+        let mut copier =
+            Copier { module, plans, lower, builder, first_objects: FxHashMap::default() };
         let mut frame = copier.frame(source, Storage::default(), None);
         copier.block(&mut frame, &source.body);
         copier.builder.finish()
@@ -168,11 +169,11 @@ impl<'a> EmptyCopy<'a> {
 
 struct Copier<'a, 'l> {
     module: &'a Module,
-    plans: &'a HashMap<FunctionId, Plan>,
+    plans: &'a FxHashMap<FunctionId, Plan>,
     lower: &'a mut Lower<'l>,
     builder: FunctionBuilder,
     /// With no recursion, two calls of one function never overlap, so they share its objects.
-    first_objects: HashMap<FunctionId, usize>,
+    first_objects: FxHashMap<FunctionId, usize>,
 }
 
 /// Where a function's variables and objects start in the tables of the copy.

@@ -3,7 +3,7 @@
 //! The analysis covers one function and ignores the order of its statements. It follows pointers
 //! through variables, through private and local memory, and through integers.
 
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 
 use crate::arena::Id;
 use crate::function::{Function, Object, Statement, Value, Variable, walk};
@@ -117,7 +117,7 @@ impl Roots {
                 values: vec![Provenance::NOTHING; function.values.len()],
                 variables: vec![Provenance::NOTHING; function.variables.len()],
             },
-            contents: HashMap::new(),
+            contents: FxHashMap::default(),
             changed: true,
         };
         while std::mem::take(&mut search.changed) {
@@ -140,7 +140,7 @@ struct Search<'a> {
     function: &'a Function,
     found: Roots,
     /// Everything that is stored anywhere in a private or local root.
-    contents: HashMap<Root, Provenance>,
+    contents: FxHashMap<Root, Provenance>,
     /// Whether a variable or some contents grew. Values need no second look on their own account,
     /// since each is visited before its uses.
     changed: bool,

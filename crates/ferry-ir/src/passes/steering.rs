@@ -3,7 +3,7 @@
 //! Everything that a value, a variable or a stretch of code depends on is an edge in one graph.
 //! What steers the kernel is whatever can be reached from its loops, apart from the short ones.
 
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 
 use crate::arena::Id;
 use crate::function::{Function, Label, Statement, Value, Variable, walk};
@@ -58,7 +58,7 @@ struct Graph<'a> {
     /// From a node to one that it depends on.
     edges: Vec<(usize, usize)>,
     loops: Vec<usize>,
-    functions: HashMap<Id<Function>, Nodes>,
+    functions: FxHashMap<Id<Function>, Nodes>,
 }
 
 /// The node of all private and local memory.
@@ -67,7 +67,7 @@ const MEMORY: usize = 0;
 struct Scope<'a> {
     function: &'a Function,
     nodes: Nodes,
-    labels: HashMap<Label, usize>,
+    labels: FxHashMap<Label, usize>,
     /// For each variable that only counts from small literals, the largest of them.
     counters: Vec<Option<u64>>,
 }
@@ -115,7 +115,7 @@ impl Graph<'_> {
             parameters: self.add_nodes(function.parameters.len()),
             cost: Cost::default(),
         };
-        let (labels, counters) = (HashMap::new(), counters(function));
+        let (labels, counters) = (FxHashMap::default(), counters(function));
         let mut scope = Scope { function, nodes, labels, counters };
         let cost = self.add_block(&mut scope, &function.body, nodes.entry);
         self.functions.insert(id, Nodes { cost, ..nodes });

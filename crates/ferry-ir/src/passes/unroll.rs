@@ -1,7 +1,7 @@
 //! Turns small counted loops into straight-line code, in which a variable's reads are the values that
 //! were written to it.
 
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 
 use crate::builder::FunctionBuilder;
 use crate::function::{Block, Function, Label, Statement, Value, Variable, walk};
@@ -27,8 +27,8 @@ pub fn chosen(
         is_chosen,
         b: FunctionBuilder::new(shell),
         values: vec![Value::new(0); source.values.len()],
-        labels: HashMap::new(),
-        contents: HashMap::new(),
+        labels: FxHashMap::default(),
+        contents: FxHashMap::default(),
         statements_left: most_statements,
     };
     unroller.block(&source.body)?;
@@ -41,9 +41,9 @@ struct Unroller<'a> {
     b: FunctionBuilder,
     /// The latest copy of each value and label.
     values: Vec<Value>,
-    labels: HashMap<Label, Label>,
+    labels: FxHashMap<Label, Label>,
     /// What variables are known to hold here.
-    contents: HashMap<Variable, Value>,
+    contents: FxHashMap<Variable, Value>,
     statements_left: usize,
 }
 

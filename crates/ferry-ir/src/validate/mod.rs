@@ -2,7 +2,7 @@
 
 mod operations;
 
-use std::collections::HashSet;
+use rustc_hash::FxHashSet;
 
 use crate::arena::Id;
 use crate::function::{Case, Function, Label, Statement, Value, walk};
@@ -37,7 +37,7 @@ pub fn validate(module: &Module) -> Result<(), ValidationError> {
     for (_, function) in module.functions.iter() {
         within(&function.name, Validator::new(module, function).function())?;
     }
-    let mut callable = HashSet::new();
+    let mut callable = FxHashSet::default();
     for id in module.callees_first(module.functions.iter().map(|(id, _)| id)) {
         let function = &module.functions[id];
         within(&function.name, check_callees(function, &callable))?;
@@ -64,7 +64,7 @@ fn check_type(types: &Types, ty: Type) -> Checked {
     }
 }
 
-fn check_callees(function: &Function, callable: &HashSet<Id<Function>>) -> Checked {
+fn check_callees(function: &Function, callable: &FxHashSet<Id<Function>>) -> Checked {
     let mut holds = true;
     walk(&function.body, &mut |statement| {
         holds &= function.call(statement).is_none_or(|(callee, _)| callable.contains(&callee));
@@ -90,7 +90,7 @@ struct Validator<'a> {
     function: &'a Function,
     evaluated: Vec<bool>,
     in_scope: Vec<bool>,
-    labels_used: HashSet<Label>,
+    labels_used: FxHashSet<Label>,
     /// The enclosing labels, each with whether a break to it can be reached.
     enclosing: Vec<(Label, bool)>,
 }
@@ -103,7 +103,7 @@ impl<'a> Validator<'a> {
             function,
             evaluated: vec![false; function.values.len()],
             in_scope: vec![false; function.values.len()],
-            labels_used: HashSet::new(),
+            labels_used: FxHashSet::default(),
             enclosing: Vec::new(),
         }
     }
@@ -225,7 +225,7 @@ impl<'a> Validator<'a> {
         let scalar = self.scalar(selector)?;
         require(scalar.is_integer() && scalar.bits() >= 32, "the selector is no wide integer")?;
         require(cases.iter().filter(|case| case.is_default).count() <= 1, "two defaults")?;
-        let mut seen = HashSet::new();
+        let mut seen = FxHashSet::default();
         let mut values = cases.iter().flat_map(|case| &case.values);
         require(values.all(|v| v.scalar == scalar && seen.insert(v.bits)), "a bad case value")
     }

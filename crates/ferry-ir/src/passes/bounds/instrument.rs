@@ -6,7 +6,7 @@
 
 mod report;
 
-use std::collections::{HashMap, HashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::report::Reporter;
 use super::fault::{AccessKind, FaultTable, Site};
@@ -57,11 +57,11 @@ pub(super) fn add_checks(
         values: vec![Value::new(0); source.values.len()],
         shadows: vec![None; source.values.len()],
         is_shadowed: vec![false; source.values.len()],
-        shadow_variables: HashMap::new(),
+        shadow_variables: FxHashMap::default(),
         cooperates,
         stops_at_fault: !cooperates && checks <= MOST_EARLY_EXITS,
         is_in_short_loop: false,
-        steered_loops: HashSet::new(),
+        steered_loops: FxHashSet::default(),
         exit: b.new_label(),
         reporter,
         sites: Vec::new(),
@@ -78,7 +78,7 @@ fn add_parameters(
     module: &mut Module,
     kernel: usize,
     function: &mut Function,
-) -> (HashMap<u32, u32>, [u32; 2]) {
+) -> (FxHashMap<u32, u32>, [u32; 2]) {
     let records = module.types.pointer(AddressSpace::Global, Scalar::U32.id());
     let declared = function.parameters.clone();
     let mut add = |kernel: &mut Kernel, name: String, ty, role| {
@@ -88,7 +88,7 @@ fn add_parameters(
         function.parameters.len() as u32 - 1
     };
     let (kernel, size_type) = (&mut module.kernels[kernel], module.size_type.id());
-    let mut lengths = HashMap::new();
+    let mut lengths = FxHashMap::default();
     for (index, parameter) in (0..).zip(&declared) {
         if module.types.as_pointer(parameter.ty).is_some() {
             let name = format!("{}_bytes", parameter.name);
@@ -132,11 +132,11 @@ struct Rewriter<'a> {
     values: Vec<Value>,
     is_shadowed: Vec<bool>,
     shadows: Vec<Option<Shadow>>,
-    shadow_variables: HashMap<Variable, [Variable; 3]>,
+    shadow_variables: FxHashMap<Variable, [Variable; 3]>,
     cooperates: bool,
     stops_at_fault: bool,
     is_in_short_loop: bool,
-    steered_loops: HashSet<Label>,
+    steered_loops: FxHashSet<Label>,
     /// Leaves the user's code for the report.
     exit: Label,
     /// `None` in a kernel with no checks.

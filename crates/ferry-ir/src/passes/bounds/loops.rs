@@ -1,6 +1,6 @@
 //! Finds the loops that a skipped load could keep from ending, and those that it cannot.
 
-use std::collections::HashSet;
+use rustc_hash::FxHashSet;
 
 use crate::function::{Function, Label, Statement, Value, walk};
 use crate::op::{BinaryOp, CompareOp, Literal, Op, UnaryOp};
@@ -64,7 +64,7 @@ fn counts_to_a_literal(function: &Function, own: Label, body: &[Statement]) -> b
 }
 
 /// The loops that have no test of their own that is free of what memory holds.
-pub(super) fn steered_by_memory(function: &Function) -> HashSet<Label> {
+pub(super) fn steered_by_memory(function: &Function) -> FxHashSet<Label> {
     let from_memory = values_from_memory(function);
     let is_own_test = |statement: &Statement| match statement {
         Statement::If { condition, accept, reject } => {
@@ -74,7 +74,7 @@ pub(super) fn steered_by_memory(function: &Function) -> HashSet<Label> {
         }
         _ => statement.is_jump(),
     };
-    let mut steered = HashSet::new();
+    let mut steered = FxHashSet::default();
     walk(&function.body, &mut |statement| {
         if let Statement::Loop { label, body, .. } = statement
             && !body.iter().any(is_own_test)

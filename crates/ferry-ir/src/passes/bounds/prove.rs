@@ -7,8 +7,9 @@
 mod memory;
 mod values;
 
-use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::range::Range;
 use super::shadow::{access_of, is_parameter_aligned, root_layout};
@@ -31,12 +32,12 @@ pub(super) fn needs(module: &Module, kernel: &Kernel, launch: Option<&LaunchFact
         kernel,
         function,
         launch,
-        steered_loops: HashSet::new(),
+        steered_loops: FxHashSet::default(),
         values: vec![Known { bounds: Bounds::UNKNOWN, stamp: 0, latest: None }; count],
         needs: vec![false; count],
         is_marking: true,
-        breaks: HashMap::new(),
-        settled: HashMap::new(),
+        breaks: FxHashMap::default(),
+        settled: FxHashMap::default(),
         last_stamp: 0,
         steps_left: BASE_STEPS + STEPS_PER_VALUE * count,
     };
@@ -73,14 +74,14 @@ struct Prover<'a> {
     function: &'a Function,
     launch: Option<&'a LaunchFacts>,
     /// A fault can end these early, and the kernel goes on after them.
-    steered_loops: HashSet<Label>,
+    steered_loops: FxHashSet<Label>,
     values: Vec<Known>,
     needs: Vec<bool>,
     /// False while a loop's ranges are still settling.
     is_marking: bool,
-    breaks: HashMap<Label, State>,
+    breaks: FxHashMap<Label, State>,
     /// For each loop, the ranges of the variables that it writes.
-    settled: HashMap<Label, Vec<Bounds>>,
+    settled: FxHashMap<Label, Vec<Bounds>>,
     last_stamp: u32,
     steps_left: usize,
 }

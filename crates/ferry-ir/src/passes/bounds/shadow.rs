@@ -1,6 +1,6 @@
 //! The shadow that goes with each pointer, and the roots that it can name.
 
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 
 use super::fault::{AccessKind, RootInfo};
 use crate::builder::FunctionBuilder;
@@ -119,16 +119,20 @@ impl Shadow {
 /// Every root that a kernel names, numbered from 1.
 pub(super) struct RootTable {
     size_type: Scalar,
-    numbers: HashMap<Root, usize>,
+    numbers: FxHashMap<Root, usize>,
     /// With the operation that gives its address, and that one's type.
     roots: Vec<(Root, Op, TypeId)>,
     pub infos: Vec<RootInfo>,
     /// The hidden parameter that holds each pointer parameter's length.
-    length_parameters: HashMap<u32, u32>,
+    length_parameters: FxHashMap<u32, u32>,
 }
 
 impl RootTable {
-    pub fn of(module: &Module, function: &Function, length_parameters: HashMap<u32, u32>) -> Self {
+    pub fn of(
+        module: &Module,
+        function: &Function,
+        length_parameters: FxHashMap<u32, u32>,
+    ) -> Self {
         let (size_type, types) = (module.size_type, &module.types);
         let (numbers, roots, infos) = Default::default();
         let mut table = Self { size_type, numbers, roots, infos, length_parameters };

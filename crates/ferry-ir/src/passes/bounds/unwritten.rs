@@ -3,7 +3,9 @@
 //! To a driver's compiler such a read is undefined: it may give one number where an index is
 //! checked, and another where it is used.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
 
 use super::shadow::{RootTable, access_of};
 use crate::builder::FunctionBuilder;
@@ -60,7 +62,7 @@ fn sources_of_addresses(
     };
     let mut pending = Vec::new();
     let mut written = vec![Vec::new(); function.variables.len()];
-    let mut stored: HashMap<Root, Vec<Value>> = HashMap::new();
+    let mut stored: FxHashMap<Root, Vec<Value>> = FxHashMap::default();
     walk(&function.body, &mut |statement| {
         pending.extend(access_of(function, statement).map(|(pointer, _)| pointer));
         match *statement {
