@@ -299,11 +299,13 @@ macro_rules! visit_operands {
 }
 
 impl Op {
+    #[inline]
     pub fn for_each_operand(&self, mut visit: impl FnMut(Value)) {
         let mut by_reference = |value: &Value| visit(*value);
         visit_operands!(self, by_reference, iter);
     }
 
+    #[inline]
     pub fn for_each_operand_mut(&mut self, mut visit: impl FnMut(&mut Value)) {
         visit_operands!(self, visit, iter_mut);
     }

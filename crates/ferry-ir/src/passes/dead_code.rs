@@ -1,14 +1,14 @@
 //! Removes what cannot affect a result, and closes the gaps in the function's tables.
 
-use crate::function::{Block, Function, Statement, Value, walk, walk_mut};
+use std::mem::{replace, take};
+
+use crate::function::{Block, Function, Statement, Value, Variable, walk};
 use crate::op::Op;
 
 pub(super) fn remove(function: &mut Function) {
-    let mut body = std::mem::take(&mut function.body);
+    let mut body = take(&mut function.body);
     take_constant_branches(function, &mut body);
     let live = Liveness::of(function, &body);
-    retain_live(&mut body, &live);
-
     let values = function.values.compact(&live.values);
     let variables = function.variables.compact(&live.variables);
     let objects = function.objects.compact(&live.objects);
@@ -20,20 +20,13 @@ pub(super) fn remove(function: &mut Function) {
             _ => {}
         }
     }
-    walk_mut(&mut body, &mut |statement| {
-        statement.for_each_operand_mut(|operand| *operand = values[operand.index()]);
-        match statement {
-            Statement::Let(value) => *value = values[value.index()],
-            Statement::Write(variable, _) => *variable = variables[variable.index()],
-            _ => {}
-        }
-    });
+    retain_live(&mut body, &live, &values, &variables);
     function.body = body;
 }
 
 fn take_constant_branches(function: &Function, block: &mut Block) {
     let mut changes = false;
-    for statement in block.iter_mut() {
+    for statement in block.iter_mut().filter(|statement| !matches!(statement, Statement::Let(_))) {
         statement.blocks_mut().for_each(|inner| take_constant_branches(function, inner));
         changes |= matches!(*statement, Statement::If { condition, .. }
             if function.literal(condition).is_some());
@@ -41,7 +34,7 @@ fn take_constant_branches(function: &Function, block: &mut Block) {
     if !changes {
         return;
     }
-    for statement in std::mem::take(block) {
+    for statement in take(block) {
         match statement {
             Statement::If { condition, accept, reject }
                 if let Some(literal) = function.literal(condition) =>
@@ -77,7 +70,7 @@ impl Liveness {
             objects: vec![false; function.objects.len()],
         };
         while let Some(value) = needed.pop() {
-            if std::mem::replace(&mut live.values[value.index()], true) {
+            if replace(&mut live.values[value.index()], true) {
                 continue;
             }
             match &function.values[value].op {
@@ -93,13 +86,18 @@ impl Liveness {
     }
 }
 
-fn retain_live(block: &mut Block, live: &Liveness) {
-    block.retain_mut(|statement| {
-        statement.blocks_mut().for_each(|inner| retain_live(inner, live));
-        match statement {
-            Statement::Let(value) => live.values[value.index()],
-            Statement::Write(variable, _) => live.variables[variable.index()],
-            _ => true,
+/// Takes the new id of each value and variable that is live.
+fn retain_live(block: &mut Block, live: &Liveness, values: &[Value], variables: &[Variable]) {
+    block.retain_mut(|statement| match statement {
+        Statement::Let(value) => live.values[replace(value, values[value.index()]).index()],
+        Statement::Write(variable, value) => {
+            *value = values[value.index()];
+            live.variables[replace(variable, variables[variable.index()]).index()]
+        }
+        _ => {
+            statement.for_each_operand_mut(|operand| *operand = values[operand.index()]);
+            statement.blocks_mut().for_each(|inner| retain_live(inner, live, values, variables));
+            true
         }
     });
 }

@@ -83,6 +83,13 @@ impl Provenance {
         Self { roots: vec![root], ..Self::NOTHING }
     }
 
+    /// As for nearly every number.
+    fn is_nothing(&self) -> bool {
+        self.roots.is_empty()
+            && !(self.may_be_null || self.from_outside || self.from_number)
+            && self.offset_zeros == u64::BITS
+    }
+
     /// Gives whether that changed anything.
     fn absorb(&mut self, other: &Self) -> bool {
         let summary = |p: &Self| {
@@ -148,6 +155,11 @@ struct Search<'a> {
 
 impl Search<'_> {
     fn visit(&mut self, statement: &Statement) {
+        if let Statement::Let(value) = *statement
+            && self.is_plain_arithmetic(value)
+        {
+            return;
+        }
         if let Some((_, arguments)) = self.function.call(statement) {
             for &argument in arguments {
                 self.store(argument, &Provenance::OUTSIDE);
@@ -167,6 +179,17 @@ impl Search<'_> {
             Statement::Store { pointer, value, .. }
             | Statement::AtomicStore { pointer, value, .. } => self.store_value(pointer, value),
             _ => {}
+        }
+    }
+
+    /// Whether it is a number made from nothing that came from a pointer.
+    fn is_plain_arithmetic(&self, value: Value) -> bool {
+        let is_plain = |operand: &Value| self.found.of_value(*operand).is_nothing();
+        match &self.function.values[value].op {
+            Op::Literal(_) | Op::Compare(..) => true,
+            Op::Unary(_, a) | Op::Convert(a) | Op::Bitcast(a) | Op::Extract(a, _) => is_plain(a),
+            Op::Binary(_, a, b) => is_plain(a) && is_plain(b),
+            _ => false,
         }
     }
 

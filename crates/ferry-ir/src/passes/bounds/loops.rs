@@ -1,5 +1,8 @@
 //! Finds the loops that a skipped load could keep from ending, and those that it cannot.
 
+use std::cell::LazyCell;
+use std::iter::successors;
+
 use rustc_hash::FxHashSet;
 
 use crate::function::{Function, Label, Statement, Value, walk};
@@ -65,7 +68,7 @@ fn counts_to_a_literal(function: &Function, own: Label, body: &[Statement]) -> b
 
 /// The loops that have no test of their own that is free of what memory holds.
 pub(super) fn steered_by_memory(function: &Function) -> FxHashSet<Label> {
-    let from_memory = values_from_memory(function);
+    let from_memory = LazyCell::new(|| values_from_memory(function));
     let is_own_test = |statement: &Statement| match statement {
         Statement::If { condition, accept, reject } => {
             let leaves =
@@ -86,9 +89,10 @@ pub(super) fn steered_by_memory(function: &Function) -> FxHashSet<Label> {
 }
 
 fn values_from_memory(function: &Function) -> Vec<bool> {
-    // The nodes are the values, and after them the variables. An edge leads to a dependent.
+    // The nodes are the values, and after them the variables.
     let count = function.values.len();
-    let mut edges = Vec::new();
+    let nodes = count + function.variables.len();
+    let mut edges = Dependents { latest: vec![None; nodes], links: Vec::with_capacity(2 * count) };
     add_writes(&function.body, count, &mut Vec::new(), &mut edges);
     let mut pending = Vec::new();
     for (value, def) in function.values.iter() {
@@ -96,19 +100,37 @@ fn values_from_memory(function: &Function) -> Vec<bool> {
             Op::Load { .. } | Op::Atomic { .. } | Op::AtomicLoad { .. } => {
                 pending.push(value.index())
             }
-            Op::Read(variable) => edges.push((count + variable.index(), value.index())),
-            ref op => op.for_each_operand(|operand| edges.push((operand.index(), value.index()))),
+            Op::Read(variable) => edges.add(count + variable.index(), value.index()),
+            ref op => op.for_each_operand(|operand| edges.add(operand.index(), value.index())),
         }
     }
-    edges.sort_unstable();
-    let mut reached = vec![false; count + function.variables.len()];
+    let mut reached = vec![false; nodes];
     while let Some(node) = pending.pop() {
         if !std::mem::replace(&mut reached[node], true) {
-            let from_here = &edges[edges.partition_point(|edge| edge.0 < node)..];
-            pending.extend(from_here.iter().take_while(|edge| edge.0 == node).map(|edge| edge.1));
+            pending.extend(edges.of(node));
         }
     }
     reached
+}
+
+/// For each node of a graph, a linked list of those that depend on it.
+struct Dependents {
+    /// By node: its last link.
+    latest: Vec<Option<u32>>,
+    /// A dependent, and the link before.
+    links: Vec<(u32, Option<u32>)>,
+}
+
+impl Dependents {
+    fn add(&mut self, cause: usize, dependent: usize) {
+        let before = self.latest[cause].replace(self.links.len() as u32);
+        self.links.push((dependent as u32, before));
+    }
+
+    fn of(&self, node: usize) -> impl Iterator<Item = usize> {
+        let links = successors(self.latest[node], |&link| self.links[link as usize].1);
+        links.map(|link| self.links[link as usize].0 as usize)
+    }
 }
 
 /// A variable depends on what is written to it, and on the conditions around the write.
@@ -116,14 +138,14 @@ fn add_writes(
     block: &[Statement],
     first_variable: usize,
     conditions: &mut Vec<Value>,
-    edges: &mut Vec<(usize, usize)>,
+    edges: &mut Dependents,
 ) {
-    for statement in block {
+    for statement in block.iter().filter(|statement| !matches!(statement, Statement::Let(_))) {
         let outer = conditions.len();
         statement.for_each_operand(|operand| conditions.push(operand));
         if let Statement::Write(variable, _) = statement {
             let node = first_variable + variable.index();
-            edges.extend(conditions.iter().map(|cause| (cause.index(), node)));
+            conditions.iter().for_each(|cause| edges.add(cause.index(), node));
         }
         statement.blocks().for_each(|inner| add_writes(inner, first_variable, conditions, edges));
         conditions.truncate(outer);
