@@ -73,12 +73,12 @@ impl FunctionBuilder {
     }
 
     /// Evaluates `op` here, unless it folds to a value that is already known.
-    pub fn emit(&mut self, op: Op, ty: TypeId) -> Value {
-        let op = match fold::simplify(&self.function, &op, ty) {
+    pub fn emit(&mut self, mut op: Op, ty: TypeId) -> Value {
+        match fold::simplify(&self.function, &op, ty) {
             Some(fold::Folded::Value(value)) => return value,
-            Some(fold::Folded::Op(simpler)) => simpler,
-            None => op,
-        };
+            Some(fold::Folded::Literal(literal)) => op = Op::Literal(literal),
+            None => {}
+        }
         let value = self.function.values.push(ValueDef { op, ty, location: self.location });
         if !self.has_jumped {
             self.statements.push(Statement::Let(value));

@@ -35,7 +35,10 @@ pub fn check(
         let kernels = module.kernels.iter().map(|kernel| kernel.name.clone()).collect();
         match options.checks {
             Checks::None => Ok((kernels, target.hal().emit(module)?)),
-            _ => Ok((kernels, target.hal().emit(&add_checks(module, None)?.0)?)),
+            _ => {
+                let (checked, _) = add_checks(module, None)?;
+                Ok((kernels, target.hal().emit(&checked)?))
+            }
         }
     };
     let ((kernels, code), warnings) =

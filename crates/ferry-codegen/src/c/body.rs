@@ -27,11 +27,10 @@ pub(super) struct Body<'p, 'a> {
     /// By label.
     is_jumped_to: Vec<bool>,
     depth: usize,
-    text: String,
 }
 
 impl<'p, 'a> Body<'p, 'a> {
-    pub fn print(printer: &'p mut Printer<'a>, function: &'p Function) -> String {
+    pub fn print(printer: &'p mut Printer<'a>, function: &'p Function) {
         let count = function.values.len();
         let mut body = Self {
             printer,
@@ -43,10 +42,8 @@ impl<'p, 'a> Body<'p, 'a> {
             breakable: Vec::new(),
             is_jumped_to: vec![false; function.label_count as usize],
             depth: 0,
-            text: String::new(),
         };
         body.block(&function.body);
-        body.text
     }
 
     /// The expression for an operand. Each use of a value calls this exactly once.
@@ -222,8 +219,8 @@ impl<'p, 'a> Body<'p, 'a> {
     }
 
     fn line(&mut self, line: &[&str]) {
-        (0..self.depth.min(DEEPEST_INDENT)).for_each(|_| self.text.push_str("    "));
-        self.text.extend(line.iter().copied());
-        self.text.push('\n');
+        (0..self.depth.min(DEEPEST_INDENT)).for_each(|_| self.printer.code.push_str("    "));
+        self.printer.code.extend(line.iter().copied());
+        self.printer.code.push('\n');
     }
 }

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use ferry_ir::{AddressSpace, Function, Id, Kernel, Op, Parameter};
 
 use super::body::Body;
+use super::text::append;
 use super::{CUDA_SHARED_ALIGN, CUDA_STATIC_SHARED_BYTES, Entry, Printer, identifier};
 
 /// The size of CUDA's constant bank.
@@ -63,35 +64,31 @@ impl Printer<'_> {
         text
     }
 
-    pub(super) fn functions(&mut self) -> (String, Vec<Entry>) {
+    pub(super) fn functions(&mut self) -> Vec<Entry> {
         let module = self.module;
-        let mut texts = Vec::new();
         for (id, function) in module.functions.iter() {
             if module.kernels.iter().all(|kernel| kernel.function != id) {
-                texts.push(self.helper(id, function));
+                self.helper(id, function);
             }
         }
-        let kernels = module.kernels.iter().map(|kernel| self.kernel(kernel));
-        let (kernels, entries): (Vec<_>, _) = kernels.unzip();
-        texts.extend(kernels);
-        (texts.join("\n"), entries)
+        module.kernels.iter().map(|kernel| self.kernel(kernel)).collect()
     }
 
     pub(super) fn function_name(&self, id: Id<Function>) -> String {
         identifier(&self.module.functions[id].name, 'k', id.index())
     }
 
-    fn helper(&mut self, id: Id<Function>, function: &Function) -> String {
+    fn helper(&mut self, id: Id<Function>, function: &Function) {
         let qualifier = self.helper_qualifier();
         let result = function.result.map_or("void".into(), |ty| self.names.of(ty));
         let parameters = function.parameters.iter().enumerate();
         let parameters: Vec<_> = parameters.map(|(i, p)| self.parameter(i, p)).collect();
         let head = format!("{qualifier} {result} {}", self.function_name(id));
         let (storage, _) = self.storage(function, false);
-        self.definition(&head, &parameters, &storage, function)
+        self.define_function(&head, &parameters, &storage, function);
     }
 
-    fn kernel(&mut self, kernel: &Kernel) -> (String, Entry) {
+    fn kernel(&mut self, kernel: &Kernel) -> Entry {
         let function = &self.module.functions[kernel.function];
         let symbol = self.function_name(kernel.function);
         let attribute = match (self.is_cuda(), kernel.required_local_size) {
@@ -133,22 +130,25 @@ impl Printer<'_> {
             }
         }
         let head = format!("{qualifier} void {attribute}{symbol}");
-        let text = self.definition(&head, &parameters, &storage, function);
-        (text, Entry { symbol, local_bytes, dynamic_bytes })
+        self.define_function(&head, &parameters, &storage, function);
+        Entry { symbol, local_bytes, dynamic_bytes }
     }
 
-    fn definition(
+    fn define_function(
         &mut self,
         head: &str,
         parameters: &[String],
         storage: &str,
         function: &Function,
-    ) -> String {
+    ) {
         let parameters = match parameters {
             [] => "void".to_owned(),
             _ => format!("\n    {}", parameters.join(",\n    ")),
         };
-        format!("{head}({parameters})\n{{\n{storage}{}}}\n", Body::print(self, function))
+        let gap = if self.code.is_empty() { "" } else { "\n" };
+        append!(self.code, gap, head, "(", parameters, ")\n{\n", storage);
+        Body::print(self, function);
+        self.code.push_str("}\n");
     }
 
     fn parameter(&mut self, index: usize, parameter: &Parameter) -> String {

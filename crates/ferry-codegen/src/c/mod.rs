@@ -20,6 +20,8 @@ use self::types::TypeNames;
 
 /// How much of a name an identifier recalls.
 const LONGEST_STEM: usize = 40;
+/// A guess at the length of the code, so that it is seldom moved as it grows.
+const BYTES_PER_VALUE: usize = 32;
 /// CUDA takes no more than this as `__shared__` variables.
 const CUDA_STATIC_SHARED_BYTES: u64 = 48 << 10;
 /// The start of CUDA's dynamic shared memory is aligned for every vector type.
@@ -53,18 +55,24 @@ pub struct Entry {
 
 /// Prints the output of [`ferry_ir::passes::prepare`].
 pub fn print(module: &Module, dialect: Dialect) -> Printed {
+    let values: usize = module.functions.iter().map(|(_, function)| function.values.len()).sum();
     let mut printer = Printer {
         module,
         dialect,
         names: TypeNames::new(&module.types, dialect),
         support: Support::default(),
+        code: String::with_capacity(BYTES_PER_VALUE * values),
         puns_types: dialect != Dialect::Cuda && memory::puns_types(module),
     };
     let constants = printer.constants();
-    let (functions, entries) = printer.functions();
-    let parts = [printer.preamble(), printer.names.definitions, printer.support.text];
-    let parts = parts.into_iter().chain([constants, functions]).filter(|part| !part.is_empty());
-    Printed { text: parts.collect::<Vec<_>>().join("\n"), entries }
+    let entries = printer.functions();
+    let parts = [printer.preamble(), printer.names.definitions, printer.support.text, constants];
+    let mut text = printer.code;
+    for part in parts.into_iter().rev().filter(|part| !part.is_empty()) {
+        let gap = if text.is_empty() { "" } else { "\n" };
+        text.insert_str(0, &(part + gap));
+    }
+    Printed { text, entries }
 }
 
 struct Printer<'a> {
@@ -72,6 +80,8 @@ struct Printer<'a> {
     dialect: Dialect,
     names: TypeNames<'a>,
     support: Support,
+    /// The functions, which go after whatever they turn out to need.
+    code: String,
     /// Accesses must be marked as able to alias any type. NVRTC assumes that by itself.
     puns_types: bool,
 }

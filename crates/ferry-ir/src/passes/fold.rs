@@ -7,7 +7,7 @@ use crate::types::{Scalar, TypeId};
 pub(crate) enum Folded {
     /// An earlier value, which is in scope wherever the operands are.
     Value(Value),
-    Op(Op),
+    Literal(Literal),
 }
 
 /// Float arithmetic is left alone, since targets differ on subnormals and fusing.
@@ -15,7 +15,7 @@ pub(crate) enum Folded {
 pub(crate) fn simplify(function: &Function, op: &Op, ty: TypeId) -> Option<Folded> {
     let def = |value: Value| &function.values[value];
     let literal = |value: Value| function.literal(value);
-    let constant = |literal: Literal| Some(Folded::Op(Op::Literal(literal)));
+    let constant = |literal: Literal| Some(Folded::Literal(literal));
     match *op {
         Op::Convert(a) | Op::Bitcast(a) | Op::PointerCast(a) if def(a).ty == ty => {
             Some(Folded::Value(a))
