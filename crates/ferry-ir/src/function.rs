@@ -66,7 +66,7 @@ impl Function {
     }
 
     /// Whether a statement has meaning only inside a kernel, as part of a launch.
-    pub fn needs_kernel(&self, statement: &Statement) -> bool {
+    pub(crate) fn needs_kernel(&self, statement: &Statement) -> bool {
         match statement {
             Statement::Barrier(..) => true,
             Statement::Let(value) => matches!(
@@ -278,7 +278,7 @@ impl Statement {
     }
 
     /// A copy in which the blocks directly inside are empty.
-    pub fn without_blocks(&self) -> Self {
+    pub(crate) fn without_blocks(&self) -> Self {
         match *self {
             Self::If { condition, .. } => {
                 Self::If { condition, accept: Block::new(), reject: Block::new() }

@@ -35,7 +35,7 @@ impl Module {
     }
 
     /// A copy with no functions or kernels.
-    pub fn without_code(&self) -> Self {
+    pub(crate) fn without_code(&self) -> Self {
         Self {
             types: self.types.clone(),
             size_type: self.size_type,

@@ -264,7 +264,7 @@ impl Types {
     }
 
     /// The element type and count of an array or vector.
-    pub fn as_sequence(&self, ty: TypeId) -> Option<(TypeId, u64)> {
+    pub(crate) fn as_sequence(&self, ty: TypeId) -> Option<(TypeId, u64)> {
         match self[ty] {
             Type::Array(element, length) => Some((element, length)),
             Type::Vector(scalar, lanes) => Some((scalar.id(), lanes.into())),

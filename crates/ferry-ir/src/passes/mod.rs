@@ -18,10 +18,10 @@ pub mod views;
 use crate::module::{Location, Module};
 
 /// The most operations that one function may have once its calls are inlined.
-pub const MAX_INLINED_VALUES: usize = 4_000_000;
+const MAX_INLINED_VALUES: usize = 4_000_000;
 
 /// How deep blocks and calls may nest, together. Passes and emitters recurse this deep.
-pub const MAX_INLINED_DEPTH: usize = 2_000;
+const MAX_INLINED_DEPTH: usize = 2_000;
 
 /// Which calls [`prepare`] replaces with the callee's body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
