@@ -5,8 +5,7 @@ use std::array::from_fn;
 
 use ferry::{Buffer, Grid, Source, args};
 
-use super::Random;
-use crate::harness::for_each_device;
+use crate::harness::{Random, for_each_device};
 
 const KERNELS: u64 = 16;
 const GROUPS: usize = 3;
@@ -179,7 +178,7 @@ fn expected(body: &[Step], group: usize) -> Values {
 
 #[test]
 fn random_control_flow_with_barriers_matches_the_host() {
-    let body = |seed| Random(seed).block(OUTER_VARIABLES, 2, false);
+    let body = |seed| Random::new(seed).block(OUTER_VARIABLES, 2, false);
     let bodies: Vec<_> = (0..KERNELS).map(body).collect();
     let text = source(&bodies);
     for_each_device(|device| {

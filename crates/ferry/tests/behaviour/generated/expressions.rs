@@ -3,7 +3,7 @@
 
 use std::fmt;
 
-use super::Random;
+use crate::harness::Random;
 
 /// How many words of input each item has, as `in[0]` and so on.
 pub const INPUT_WORDS: usize = 8;

@@ -5,10 +5,9 @@ use std::io::Write;
 
 use ferry::{Arg, Buffer, Device, Grid, Source};
 
-use super::Random;
 use super::expressions::{Generator, INPUT_WORDS, Place, Type};
 use super::pocl::Pocl;
-use crate::harness::for_each_device;
+use crate::harness::{Random, for_each_device};
 
 const KERNELS: u64 = 4;
 const STEPS: usize = 8;
@@ -66,7 +65,7 @@ fn step(generator: &mut Generator, index: usize) -> String {
 }
 
 fn kernel(seed: u64, longs: bool) -> GeneratedKernel {
-    let mut generator = Generator { random: Random(seed), longs, places: Vec::new() };
+    let mut generator = Generator { random: Random::new(seed), longs, places: Vec::new() };
     let (mut fields, mut initialisers, mut places) = (String::new(), Vec::new(), Vec::new());
     for field in 0..FIELDS {
         let ty = generator.any_type();
@@ -112,7 +111,7 @@ fn kernel(seed: u64, longs: bool) -> GeneratedKernel {
 
 /// The kernels' three arguments. Half of the input is at the edge of some type's range.
 fn buffers() -> [Vec<u32>; 3] {
-    let mut random = Random(0);
+    let mut random = Random::new(0);
     let edges = [0, 1, 0x7f, 0x80, 0xff, 0x7fff, 0x8000, 0xffff, 0x7fff_ffff, 1 << 31, u32::MAX];
     let word = |_| match random.below(2) {
         0 => random.pick(&edges),
@@ -135,10 +134,9 @@ fn run_on_ferry(device: &Device, source: &str) -> Vec<Vec<u32>> {
 
 #[test]
 fn random_expressions_agree_with_pocl_and_between_devices() {
-    let first_seed = crate::harness::seed();
     let mut longs = true;
     for_each_device(|device| longs &= device.has_longs());
-    let kernels: Vec<_> = (0..KERNELS).map(|index| kernel(first_seed + index, longs)).collect();
+    let kernels: Vec<_> = (0..KERNELS).map(|index| kernel(index, longs)).collect();
     let source: String = kernels.iter().map(|kernel| kernel.text.as_str()).collect();
 
     let mut reference = Pocl::build(&source).map(|pocl| {
