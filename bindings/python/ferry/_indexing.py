@@ -117,6 +117,8 @@ def _values(a: Array, value: Any, shape: Shape) -> Elements:
     values = _creation.beside(value, a.queue, a.dtype)
     if values.device != a.device:
         raise ValueError(f"the array is on {a.device}, and the values on {values.device}")
+    while values.ndim > len(shape) and len(values) == 1:
+        values = values[0, ...]
     if np.broadcast_shapes(values.shape, shape) != shape:
         raise ValueError(f"cannot assign an array of shape {values.shape} to one of {shape}")
     return _elementwise.spread(values, shape)

@@ -119,6 +119,8 @@ class Layout(NamedTuple):
 
 
 def _position(index: Any, size: int) -> int:
+    if isinstance(index, np.ndarray) and not index.ndim:
+        index = index.item()
     if isinstance(index, bool) or not hasattr(index, "__index__") or np.ndim(index) != 0:
         raise IndexError(
             "an index is integers, slices, None and Ellipsis, or else one array of integers or "

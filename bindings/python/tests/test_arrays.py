@@ -118,7 +118,8 @@ def test_arrays_of_indices(key):
 @pytest.mark.parametrize(
     ("key", "words"),
     [(3, "index 3"), (-4, "index -4"), ([0, 3], "3"), ([-4], "-4"), ((0, 0), "too many")]
-    + [(1.0, "float"), ([0.5], "float64"), ([True, False], "mask"), ("a", "str"), (True, "bool")],
+    + [(1.0, "float"), ([0.5], "float64"), ([True, False], "mask"), ("a", "str"), (True, "bool")]
+    + [(np.array(True), "bool"), (np.array(1.0), "float")],
 )
 def test_a_bad_index_changes_nothing(key, words):
     a = ferry.arange(3)
@@ -127,6 +128,15 @@ def test_a_bad_index_changes_nothing(key, words):
     with pytest.raises(IndexError, match=words):
         a[key] = 9
     same(a, np.arange(3))
+
+
+@pytest.mark.parametrize("key", [1, (1, slice(None, None, -1)), [2, 0]])
+def test_an_assigned_array_can_have_extra_leading_axes_of_one(key):
+    a, host = ferry.asarray(GRID), GRID.copy()
+    a[key], host[key] = a[None, 3:], host[None, 3:]
+    same(a, host)
+    with pytest.raises(ValueError, match="cannot assign"):
+        a[1] = a[None, 2:]
 
 
 def test_a_bad_row_is_named():
