@@ -33,6 +33,7 @@ mod priority;
 mod process;
 mod program;
 mod queue;
+mod replace;
 mod schedule;
 mod sharing;
 mod slices;

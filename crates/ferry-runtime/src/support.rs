@@ -1,4 +1,4 @@
-//! What Ferry's own algorithms and bindings need of the runtime beyond the public API.
+//! What Ferry's own algorithms, command and bindings need of the runtime beyond the public API.
 
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Weak};
@@ -23,6 +23,7 @@ pub use crate::interruption::interruptibly;
 use crate::pool::{MAILBOX_BYTES, Reuse};
 use crate::priority::Priority;
 use crate::queue::Queue;
+pub use crate::replace::{Destination, Draft};
 pub use crate::sharing::{Loan, adopt, is_shared};
 pub use crate::tagged::with_tagged_words;
 

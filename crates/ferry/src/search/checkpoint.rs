@@ -1,11 +1,11 @@
 //! The file that a search resumes from. docs/search.md gives its format.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use ferry_runtime::support::error;
+use ferry_runtime::support::{Destination, Draft, error};
 use num_bigint::BigInt;
 use serde::{Deserialize, Serialize};
 
@@ -30,8 +30,7 @@ pub(super) struct State {
 
 pub(super) struct Checkpoint {
     as_given: PathBuf,
-    /// With links followed, and safe from a change of the working folder.
-    resolved: PathBuf,
+    destination: Destination,
     identity: Identity,
 }
 
@@ -79,60 +78,30 @@ impl Checkpoint {
                 format!("cannot resume from the checkpoint {}: {why}", path.display()),
             )
         };
-        let (resolved, bytes) = match fs::canonicalize(path) {
-            Ok(resolved) => read(&resolved).map(|bytes| (resolved, Some(bytes))),
-            Err(why) if why.kind() == io::ErrorKind::NotFound => {
-                place_of_new_file(path).map(|resolved| (resolved, None))
-            }
-            Err(why) => Err(why),
-        }
-        .map_err(|why| refuse(&why))?;
+        let destination = Destination::new(path).map_err(|why| cannot_write(path, why))?;
         let identity = problem.identity();
-        let state = match bytes {
-            Some(bytes) => decode(&bytes, &identity, problem).map_err(|why| {
+        let state = match read(destination.path()) {
+            Ok(bytes) => decode(&bytes, &identity, problem).map_err(|why| {
                 refuse(&format_args!(
                     "{why}. It is unchanged; remove it or name another file to start afresh"
                 ))
             })?,
-            None => State::at_start(problem),
+            Err(why) if why.kind() == io::ErrorKind::NotFound => State::at_start(problem),
+            Err(why) => return Err(refuse(&why)),
         };
-        Ok((Self { as_given: path.to_owned(), resolved, identity }, state))
+        Ok((Self { as_given: path.to_owned(), destination, identity }, state))
     }
 
     /// Replaces the file whole, or not at all.
     pub fn save(&self, state: &State) -> Result<()> {
-        self.replace(encode(&self.identity, state).as_bytes())
-            .map_err(|why| self.cannot_write(&why))
-    }
-
-    fn replace(&self, bytes: &[u8]) -> io::Result<()> {
-        let existing = fs::metadata(&self.resolved).ok().map(|about| about.permissions());
-        if existing.as_ref().is_some_and(fs::Permissions::readonly) {
-            return Err(io::ErrorKind::PermissionDenied.into());
-        }
-        let folder = self.resolved.parent().unwrap_or(Path::new("."));
-        let mut aside = tempfile::Builder::new();
-        let mut aside = aside.prefix(".ferry-").make_in(folder, |path| File::create_new(path))?;
-        aside.write_all(bytes)?;
-        existing.map_or(Ok(()), |permissions| aside.as_file().set_permissions(permissions))?;
-        aside.as_file().sync_all()?;
-        aside.persist(&self.resolved).map(drop).map_err(|failure| failure.error)
-    }
-
-    /// By its kind alone, since the error's own text names the temporary file.
-    fn cannot_write(&self, why: &io::Error) -> Error {
-        let (path, why) = (self.as_given.display(), why.kind());
-        error(ErrorKind::Io, format!("cannot write the checkpoint {path}: {why}"))
+        let text = encode(&self.identity, state);
+        let draft = self.destination.draft(|out| out.write_all(text.as_bytes()));
+        draft.and_then(Draft::commit).map_err(|why| cannot_write(&self.as_given, why))
     }
 }
 
-/// A link to a file that does not exist yet stays a link.
-fn place_of_new_file(path: &Path) -> io::Result<PathBuf> {
-    let path = std::path::absolute(path)?;
-    match (fs::read_link(&path), path.parent()) {
-        (Ok(target), Some(folder)) => place_of_new_file(&folder.join(target)),
-        _ => Ok(path),
-    }
+fn cannot_write(path: &Path, why: io::Error) -> Error {
+    error(ErrorKind::Io, format!("cannot write the checkpoint {}: {why}", path.display()))
 }
 
 fn read(path: &Path) -> io::Result<Vec<u8>> {
