@@ -23,6 +23,14 @@ Type TFerryReducible Extends TFerryElements Abstract
 		Return result
 	End Method
 
+	Method ReduceWith:Double(expression:String, initial:Long)
+		Return StartReduceWith(expression, initial).Wait()
+	End Method
+
+	Method ReduceWith:Double(expression:String, initial:ULong)
+		Return StartReduceWith(expression, initial).Wait()
+	End Method
+
 	' As ReduceWith, with all the digits of a 64-bit integer.
 	Method ReduceLongWith:Long(expression:String, initial:Long)
 		Local result:Long

@@ -61,6 +61,8 @@ Function Numbers()
 	fs.Update("multiply", fraction)
 	ls.Update("add", negative)
 	Near("a fraction in place", fs.Sum(), 1)
+	Near("a fraction to start from", fs.ReduceWith("a + b", fraction), 1.5)
+	Near("an Int to start from", fs.ReduceWith("a + b", negative), -6)
 	Same("an Int in place", ls.GetLong(0), "9007199254740986")
 	Same("Iota of floats", Listed(TFerryArray.Iota(EFerryType.Float32, 3)), "0 1 2")
 	Same("Iota of bytes", Listed(TFerryArray.Iota(EFerryType.UInt8, 3)), "0 1 2")
@@ -98,6 +100,11 @@ Function WideIntegers()
 	Same("a first ULong", a.ExclusiveScan("a | b", huge).ToULongs()[0], huge)
 	Same("a Long to start from", a.StartReduceWith("a", large).WaitLong(), large)
 	Same("a ULong to start from", a.StartReduceWith("a", ULong(large)).WaitLong(), large)
+
+	' The result fits a Double, though the first value does not.
+	Local mask:TFerryArray = TFerryArray.Create([7:ULong])
+	Near("the low bits of a Long", mask.ReduceWith("a & b", large), 1)
+	Near("the low bits of a ULong", mask.ReduceWith("a & b", huge), 5)
 End Function
 
 Function Errors()
