@@ -161,21 +161,9 @@ Type TFerryElements Extends TFerryObject Abstract
 		FerryCheck(ferry_array_fill(Pointer(), FERRY_UINT64, Varptr value), Self)
 	End Method
 
-	' As Get and Set.
+	' As Get. There is no []=, since with one bcc compiles x[i] :+ 1 as x[i] = 1.
 	Method Operator []:Double(index:Long)
 		Return Get(index)
-	End Method
-
-	Method Operator []=(index:Long, value:Double)
-		Set(index, value)
-	End Method
-
-	Method Operator []=(index:Long, value:Long)
-		Set(index, value)
-	End Method
-
-	Method Operator []=(index:Long, value:ULong)
-		Set(index, value)
 	End Method
 
 	Private

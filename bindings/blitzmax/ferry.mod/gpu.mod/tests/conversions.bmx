@@ -53,7 +53,7 @@ Function Numbers()
 	Same("an Int", ls.GetLong(0), "-7")
 	Same("a parameter", keep.ParameterText(3, FERRY_PARAMETER_TYPE_NAME) + keep.ParameterCount(), "float26")
 
-	fs[1] = 1.5
+	fs.Set(1, 1.5)
 	fs.Set(0, fraction)
 	Near("a fraction as an operand", (fs * fraction).Sum(), 1)
 	ls.Fill(large)
@@ -90,11 +90,11 @@ Function WideIntegers()
 	Local large:Long = 9007199254740993:Long, huge:ULong = 18446744073709551613:ULong, one:ULong = 1
 	Local a:TFerryArray = TFerryArray.Zeros(EFerryType.UInt64, 3)
 	a.Fill(huge)
-	a[0] = large
+	a.Set(0, large)
 	a.Update("add", one)
 	Same("a Long by index", a.GetLong(0), "9007199254740994")
 	Same("a ULong in place", a.ToULongs()[1], "18446744073709551614")
-	a[1] = huge
+	a.Set(1, huge)
 	Same("a ULong by index, and as an operand", ((a + one - one) * one / one).ToULongs()[1], huge)
 	Same("a first Long", a.ExclusiveScan("a | b", large).GetLong(0), large)
 	Same("a first ULong", a.ExclusiveScan("a | b", huge).ToULongs()[0], huge)
