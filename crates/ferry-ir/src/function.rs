@@ -308,7 +308,8 @@ impl Statement {
     }
 
     /// Most statements are, so a walk that asks this first seldom needs a jump table.
-    fn is_let(&self) -> bool {
+    #[inline]
+    pub fn is_let(&self) -> bool {
         matches!(self, Self::Let(_))
     }
 

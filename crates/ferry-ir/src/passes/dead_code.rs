@@ -26,7 +26,7 @@ pub(super) fn remove(function: &mut Function) {
 
 fn take_constant_branches(function: &Function, block: &mut Block) {
     let mut changes = false;
-    for statement in block.iter_mut().filter(|statement| !matches!(statement, Statement::Let(_))) {
+    for statement in block.iter_mut().filter(|statement| !statement.is_let()) {
         statement.blocks_mut().for_each(|inner| take_constant_branches(function, inner));
         changes |= matches!(*statement, Statement::If { condition, .. }
             if function.literal(condition).is_some());

@@ -8,6 +8,7 @@ mod grid;
 mod guard;
 mod hidden;
 mod inline;
+mod reach;
 pub mod regroup;
 mod rewrite;
 pub mod roots;

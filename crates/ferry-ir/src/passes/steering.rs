@@ -5,6 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::reach::reached;
 use crate::arena::Id;
 use crate::function::{Function, Label, Statement, Value, Variable, walk};
 use crate::intrinsic::Intrinsic;
@@ -236,15 +237,7 @@ impl Graph<'_> {
     }
 
     fn reached_from_loops(&mut self) -> Vec<bool> {
-        self.edges.sort_unstable();
-        let mut reached = vec![false; self.sorts.len()];
-        while let Some(node) = self.loops.pop() {
-            if !std::mem::replace(&mut reached[node], true) {
-                let edges = &self.edges[self.edges.partition_point(|edge| edge.0 < node)..];
-                self.loops.extend(edges.iter().take_while(|e| e.0 == node).map(|edge| edge.1));
-            }
-        }
-        reached
+        reached(self.sorts.len(), &self.edges, std::mem::take(&mut self.loops))
     }
 }
 

@@ -128,8 +128,7 @@ impl<'a> Validator<'a> {
         for (position, statement) in block.iter().enumerate() {
             require(!statement.is_jump() || position + 1 == block.len(), "code after a jump")?;
             self.statement(statement).map_err(|fault| self.describe(statement, &fault))?;
-            reaches_end &=
-                matches!(statement, Statement::Let(_)) || self.inner_blocks(statement)?;
+            reaches_end &= statement.is_let() || self.inner_blocks(statement)?;
         }
         for statement in block {
             if let Statement::Let(value) = statement {

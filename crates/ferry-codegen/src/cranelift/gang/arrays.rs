@@ -32,7 +32,7 @@ pub(super) fn as_variables(types: &Types, function: &Function) -> Option<Functio
 
 /// What a loop compares, if it starts as C's `for` does.
 fn test_of(function: &Function, statement: &Statement) -> Option<[Value; 2]> {
-    let first = statement.blocks().next()?.iter().find(|inner| !matches!(inner, Statement::Let(_)));
+    let first = statement.blocks().next()?.iter().find(|inner| !inner.is_let());
     let Statement::If { condition, accept, .. } = first? else { return None };
     let Op::Unary(UnaryOp::Not, test) = function.values[*condition].op else { return None };
     let Op::Compare(_, counter, limit) = function.values[test].op else { return None };

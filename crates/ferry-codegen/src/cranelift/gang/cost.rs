@@ -163,7 +163,7 @@ impl Estimate<'_> {
 
     /// Whether a loop's test sets the items' ids against a limit. Neighbours then leave about together.
     fn ends_by_id(&self, body: &[Statement]) -> bool {
-        let first = body.iter().find(|statement| !matches!(statement, Statement::Let(_)));
+        let first = body.iter().find(|statement| !statement.is_let());
         let Some(&Statement::If { condition, .. }) = first else { return false };
         let (mut left, mut has_id, mut seen) = (vec![condition], false, 0);
         while let Some(value) = left.pop() {

@@ -1,12 +1,12 @@
 //! Finds the loops that a skipped load could keep from ending, and those that it cannot.
 
 use std::cell::LazyCell;
-use std::iter::successors;
 
 use rustc_hash::FxHashSet;
 
 use crate::function::{Function, Label, Statement, Value, walk};
 use crate::op::{BinaryOp, CompareOp, Literal, Op, UnaryOp};
+use crate::passes::reach::reached;
 
 pub(super) fn depth(block: &[Statement]) -> u32 {
     let of = |statement: &Statement| {
@@ -46,7 +46,7 @@ fn counts_to_a_literal(function: &Function, own: Label, body: &[Statement]) -> b
         let literal = function.literal(value).filter(|literal| literal.scalar.bits() >= 32);
         literal.and_then(Literal::as_integer).is_some_and(|n| (1..=SHORT_TURNS).contains(&n))
     };
-    let test = body.iter().find(|statement| !matches!(statement, Statement::Let(_)));
+    let test = body.iter().find(|statement| !statement.is_let());
     if let Some(Statement::If { condition, accept, .. }) = test
         && matches!(accept[..], [Statement::Break(label)] if label == own)
         && let Op::Unary(UnaryOp::Not, goes_on) = *op(*condition)
@@ -89,10 +89,9 @@ pub(super) fn steered_by_memory(function: &Function) -> FxHashSet<Label> {
 }
 
 fn values_from_memory(function: &Function) -> Vec<bool> {
-    // The nodes are the values, and after them the variables.
+    // The nodes are the values, and after them the variables. An edge leads to a dependent.
     let count = function.values.len();
-    let nodes = count + function.variables.len();
-    let mut edges = Dependents { latest: vec![None; nodes], links: Vec::with_capacity(2 * count) };
+    let mut edges = Vec::with_capacity(2 * count);
     add_writes(&function.body, count, &mut Vec::new(), &mut edges);
     let mut pending = Vec::new();
     for (value, def) in function.values.iter() {
@@ -100,37 +99,11 @@ fn values_from_memory(function: &Function) -> Vec<bool> {
             Op::Load { .. } | Op::Atomic { .. } | Op::AtomicLoad { .. } => {
                 pending.push(value.index())
             }
-            Op::Read(variable) => edges.add(count + variable.index(), value.index()),
-            ref op => op.for_each_operand(|operand| edges.add(operand.index(), value.index())),
+            Op::Read(variable) => edges.push((count + variable.index(), value.index())),
+            ref op => op.for_each_operand(|operand| edges.push((operand.index(), value.index()))),
         }
     }
-    let mut reached = vec![false; nodes];
-    while let Some(node) = pending.pop() {
-        if !std::mem::replace(&mut reached[node], true) {
-            pending.extend(edges.of(node));
-        }
-    }
-    reached
-}
-
-/// For each node of a graph, a linked list of those that depend on it.
-struct Dependents {
-    /// By node: its last link.
-    latest: Vec<Option<u32>>,
-    /// A dependent, and the link before.
-    links: Vec<(u32, Option<u32>)>,
-}
-
-impl Dependents {
-    fn add(&mut self, cause: usize, dependent: usize) {
-        let before = self.latest[cause].replace(self.links.len() as u32);
-        self.links.push((dependent as u32, before));
-    }
-
-    fn of(&self, node: usize) -> impl Iterator<Item = usize> {
-        let links = successors(self.latest[node], |&link| self.links[link as usize].1);
-        links.map(|link| self.links[link as usize].0 as usize)
-    }
+    reached(count + function.variables.len(), &edges, pending)
 }
 
 /// A variable depends on what is written to it, and on the conditions around the write.
@@ -138,14 +111,14 @@ fn add_writes(
     block: &[Statement],
     first_variable: usize,
     conditions: &mut Vec<Value>,
-    edges: &mut Dependents,
+    edges: &mut Vec<(usize, usize)>,
 ) {
-    for statement in block.iter().filter(|statement| !matches!(statement, Statement::Let(_))) {
+    for statement in block.iter().filter(|statement| !statement.is_let()) {
         let outer = conditions.len();
         statement.for_each_operand(|operand| conditions.push(operand));
         if let Statement::Write(variable, _) = statement {
             let node = first_variable + variable.index();
-            conditions.iter().for_each(|cause| edges.add(cause.index(), node));
+            edges.extend(conditions.iter().map(|cause| (cause.index(), node)));
         }
         statement.blocks().for_each(|inner| add_writes(inner, first_variable, conditions, edges));
         conditions.truncate(outer);
