@@ -61,9 +61,8 @@ impl OutputFile {
     /// Fails now, before any work is done, if the file could not be written afterwards.
     pub fn new(path: &Path) -> Result<Self> {
         let destination = Destination::new(path).map_err(|error| cannot_write(path, error))?;
-        let file = Self { as_given: path.to_owned(), destination };
-        interrupt::deferred(|| file.draft(|_| Ok(())).map(drop))?;
-        Ok(file)
+        interrupt::deferred(|| destination.check().map_err(|error| cannot_write(path, error)))?;
+        Ok(Self { as_given: path.to_owned(), destination })
     }
 
     pub fn is_same_as(&self, other: &Self) -> bool {
@@ -85,4 +84,17 @@ impl Draft<'_> {
 
 fn cannot_write(path: &Path, cause: io::Error) -> Failure {
     Failure::Failed(format!("cannot write {}: {cause}", path.display()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failed_write_names_the_file() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = OutputFile::new(&folder.path().join("out.txt")).unwrap();
+        let full_disk = file.draft(|_| Err(io::ErrorKind::StorageFull.into()));
+        assert!(full_disk.err().unwrap().to_string().contains("out.txt"));
+    }
 }

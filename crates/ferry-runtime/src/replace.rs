@@ -36,30 +36,40 @@ impl Destination {
         &self.0
     }
 
+    /// Fails if a draft could not be started now.
+    pub fn check(&self) -> io::Result<()> {
+        self.temporary().map(drop)
+    }
+
     pub fn draft(
         &self,
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> io::Result<Draft<'_>> {
-        let existing = fs::metadata(&self.0).ok();
+        let temporary = self.temporary()?;
+        let mut out = BufWriter::new(temporary.as_file());
+        write(&mut out)?;
+        let file = out.into_inner()?;
+        if let Ok(old) = fs::metadata(&self.0) {
+            file.set_permissions(old.permissions())?;
+        }
+        file.sync_all()?;
+        Ok(Draft { destination: self, temporary })
+    }
+
+    fn temporary(&self) -> io::Result<NamedTempFile> {
         // A rename would replace either.
-        match &existing {
-            Some(old) if !old.is_file() => return Err(io::Error::other("it is not a plain file")),
-            Some(old) if old.permissions().readonly() => {
+        match fs::metadata(&self.0) {
+            Ok(old) if !old.is_file() => return Err(io::Error::other("it is not a plain file")),
+            Ok(old) if old.permissions().readonly() => {
                 return Err(io::Error::other("it is read-only"));
             }
             _ => {}
         }
         // In the same folder, since a rename is atomic only within one file system. Unlike
         // tempfile's own opener, this one gives the permissions of any other new file.
-        let temporary = tempfile::Builder::new()
+        tempfile::Builder::new()
             .prefix(".ferry-")
-            .make_in(self.0.parent().unwrap_or(Path::new(".")), |path| File::create_new(path))?;
-        let mut out = BufWriter::new(temporary.as_file());
-        write(&mut out)?;
-        let file = out.into_inner()?;
-        existing.map_or(Ok(()), |old| file.set_permissions(old.permissions()))?;
-        file.sync_all()?;
-        Ok(Draft { destination: self, temporary })
+            .make_in(self.0.parent().unwrap_or(Path::new(".")), |path| File::create_new(path))
     }
 }
 
